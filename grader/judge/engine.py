@@ -56,7 +56,8 @@ class Engine:
         """Code that merely moved behaves the same, but an error quotes its line numbers."""
         files = {"": program.main, **program.modules}
         code = {name: [f.source for f in fragments] for name, fragments in files.items()}
-        return program if result.status == "error" else code, self.scheme, current_language()
+        work = program if result.status == "error" else (code, program.data)
+        return work, self.scheme, current_language()
 
     def _run(self, exercise: Exercise, program: Program) -> ExerciseResult:
         run = partial(self.runner.run, program)

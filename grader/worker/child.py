@@ -6,9 +6,10 @@ import os
 import sys
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 import psutil
 
@@ -75,11 +76,18 @@ def _answer(program: Program, calls: Sequence[Call]) -> bytes:
 def _run(program: Program, calls: Sequence[Call]) -> Reply:
     try:
         with quietly():
+            _lay_out(program.data)
             functions = load(program)
     except BaseException as error:
         return Reply([failure_of(error)] * len(calls))
     defaults = _defaults(functions[0]) if functions else {}
     return Reply([attempt(functions, call) for call in calls], defaults=defaults)
+
+
+def _lay_out(data: Mapping[str, bytes]) -> None:
+    for name, content in data.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
 
 
 def _defaults(function: Function) -> dict[str, float]:

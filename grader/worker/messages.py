@@ -33,6 +33,8 @@ class Program:
     main: tuple[Fragment, ...]
     modules: dict[str, tuple[Fragment, ...]] = field(default_factory=dict)
     """The student's other files that it imports, by module name."""
+    data: dict[str, bytes] = field(default_factory=dict)
+    """The data files that it names, by relative POSIX path. They go in its working folder."""
 
 
 @dataclass(frozen=True)
