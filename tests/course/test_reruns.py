@@ -260,3 +260,34 @@ def test_bad_usage_changes_nothing(course, name, path, message):
     with pytest.raises(UserError, match=message):
         grade(course, name, path and course.root / path)
     assert snapshot(course.root) == before
+
+
+def test_a_time_zone_that_is_set_later_applies_to_filed_work(course, tmp_path):
+    download = put(tmp_path / "class" / "Quiz_ada_attempt_2027-02-01-23-30-00_a.py", RIGHT).parent
+    grade(course := edited(course, "timezone", "# timezone"), "quiz", download)
+    course = edited(course, "# timezone", "timezone", LATE)
+    for given in (None, download, None):
+        run = grade_class(course, "quiz", given)
+        assert (run.marks[0].total, report.attention(run)) == (10, [])
+
+    hand_in(course, "ada", "2027-02-01 20:00:00 UTC", "timestamp.txt")
+    assert grade_class(course, "quiz", download).marks[0].timestamp.hour == 20
+
+
+def test_a_repair_outlives_a_change_in_the_files_label(course, tmp_path):
+    file = put(tmp_path / "class" / "leeann_LATE_5_900_quiz.ipynb", "{")
+    grade(course, "quiz", file.parent)
+    hand_in(course, "canvas-5", notebook(course, conditioning=CONDITIONING), "quiz.ipynb")
+    file.rename(file.with_name(file.name.replace("LATE_", "")))
+    (mark,) = grade_class(course, "quiz", file.parent).marks
+    assert (mark.total, mark.identity.late) == (6, False)
+
+
+def test_looking_at_a_hand_in_does_not_change_it(course):
+    hand_in(course, "ada", RIGHT)
+    grade(course, "quiz")
+    mark_by_hand(course, "ada", "conditioning", 5)
+    for trace in (".DS_Store", ".ipynb_checkpoints/work-checkpoint.py", "__pycache__/work.pyc"):
+        hand_in(course, "ada", "x", trace)
+    run = grade_class(course, "quiz")
+    assert (run.graded, report.attention(run)) == (0, [])

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from grader.errors import UserError
 from grader.instructor.course.folder import Course, write_if_changed
+from grader.instructor.course.settings import Assignment
 from grader.instructor.lms.identity import Identity
 
 TIMESTAMP = "timestamp.txt"
@@ -28,7 +29,10 @@ class Receipt:
     identity: Identity
     digest: str
     timestamp: str
+    """What was written in timestamp.txt, by which an instructor's own time is told from it."""
     problem: str | None
+    local_time: str = ""
+    """The time as the LMS gave it, without a zone."""
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
@@ -37,7 +41,8 @@ class Receipt:
         try:
             data = json.loads(path.read_bytes())
             identity = Identity(**data["identity"])
-            return cls(identity, data["digest"], data["timestamp"], data["problem"])
+            texts = data["digest"], data["timestamp"], data["problem"], data.get("local_time", "")
+            return cls(identity, *texts)
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{path} is damaged. Delete it and grade the download again.") from None
 
@@ -65,7 +70,7 @@ def read_submissions(course: Course, name: str) -> list[Submission]:
         identity = receipt.identity if receipt else Identity(id=student)
         # An instructor who repairs the folder has dealt with the download's problem.
         problem = receipt.problem if receipt and receipt.digest == digest else None
-        timestamp = read_timestamp(folder)
+        timestamp = time_of(folder, receipt, course.assignment(name))
         submissions.append(Submission(student, folder, digest, identity, timestamp, problem))
     return submissions
 
@@ -77,6 +82,14 @@ def exchange_file(folder: Path, name: str) -> bytes:
         return b""
     with path.open("rb") as file:
         return file.read(1024)
+
+
+def time_of(folder: Path, receipt: Receipt | None, assignment: Assignment) -> datetime | None:
+    """An LMS's time follows the course's time zone, which may be set after the first run."""
+    written = exchange_file(folder, TIMESTAMP)
+    if receipt and receipt.local_time and written == receipt.timestamp.encode():
+        return assignment.aware(datetime.fromisoformat(receipt.local_time)).astimezone(UTC)
+    return read_timestamp(folder)
 
 
 def read_timestamp(folder: Path) -> datetime | None:
@@ -95,8 +108,8 @@ def digest_of(folder: Path) -> str:
     """Changes with the names and bytes of the student's files, and not with the locale."""
     digest, budget = hashlib.sha256(), _HASHED_BYTES
     for parent, folders, files in os.walk(folder):
-        folders.sort(key=os.fsencode)
-        for file in sorted(files, key=os.fsencode):
+        folders[:] = _visible(folders)
+        for file in _visible(files):
             path = Path(parent, file)
             name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
             if name in EXCHANGE_FILES:
@@ -110,3 +123,9 @@ def digest_of(folder: Path) -> str:
                 else:
                     digest.update(str(status.st_mtime_ns).encode())
     return digest.hexdigest()
+
+
+def _visible(names: list[str]) -> list[str]:
+    """Without what Jupyter, Python or a file manager leaves when the instructor takes a look."""
+    kept = (name for name in names if not name.startswith(".") and name != "__pycache__")
+    return sorted(kept, key=os.fsencode)

@@ -1,6 +1,7 @@
 """Copies a download's hand-ins into submitted/."""
 
 import shutil
+from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from grader.instructor.course.submissions import (
     TIMESTAMP,
     Receipt,
     digest_of,
-    read_timestamp,
+    time_of,
 )
 from grader.instructor.lms.intake import Delivery, open_class
 
@@ -31,25 +32,34 @@ def file_download(course: Course, assignment: Assignment, path: Path) -> list[tu
 
 def _file(course: Course, assignment: Assignment, delivery: Delivery) -> str | None:
     folder = course.submitted(assignment.name, delivery.student)
+    receipt_path = course.receipt(assignment.name, delivery.student)
+    filed = Receipt.read(receipt_path) if folder.exists() else None
     handed_in = delivery.timestamp and assignment.aware(delivery.timestamp).astimezone(UTC)
-    if handed_in and (known := read_timestamp(folder)) and handed_in < known:
+    if handed_in and (known := time_of(folder, filed, assignment)) and handed_in < known:
         return "A later hand-in is already in submitted/, and counts instead of this one."
 
     incoming = course.root / ".incoming"
     _unpack(delivery, incoming)
-    timestamp = f"{handed_in:%Y-%m-%d %H:%M:%S.%f} UTC" if handed_in else ""
-    receipt = Receipt(delivery.identity, digest_of(incoming), timestamp, delivery.problem)
-    receipt_path = course.receipt(assignment.name, delivery.student)
-    # The same delivery again leaves alone whatever the instructor has repaired since.
-    if not folder.exists() or receipt != Receipt.read(receipt_path):
+    receipt = Receipt(
+        delivery.identity,
+        digest_of(incoming),
+        timestamp=f"{handed_in:%Y-%m-%d %H:%M:%S.%f} UTC" if handed_in else "",
+        problem=delivery.problem,
+        local_time=str(delivery.timestamp or ""),
+    )
+    # The same files or the same time again leave alone what the instructor has repaired since.
+    if not filed or (filed.digest, filed.problem) != (receipt.digest, receipt.problem):
         if folder.exists() and digest_of(folder) != receipt.digest:
             folder.rename(course.spare_path(assignment.name, delivery.student))
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             incoming.rename(folder)
-        if timestamp:
-            write_if_changed(folder / TIMESTAMP, timestamp.encode())
-        receipt.write(receipt_path)
+        filed = None
+    if filed and filed.local_time == receipt.local_time:
+        receipt = replace(receipt, timestamp=filed.timestamp)
+    elif receipt.timestamp:
+        write_if_changed(folder / TIMESTAMP, receipt.timestamp.encode())
+    receipt.write(receipt_path)
     shutil.rmtree(incoming, ignore_errors=True)
     return None
 
