@@ -182,3 +182,14 @@ def test_the_input_is_never_replaced(moodle, tmp_path):
     assert [path.read_text("utf-8") for path in sheet.parent.iterdir()] == [MOODLE]
     with pytest.raises(UserError, match="Cannot write"):
         export(moodle, "quiz", sheet, put(tmp_path / "a file", ""))
+
+
+def test_the_courses_own_grades_are_not_exported_over(moodle, tmp_path):
+    with pytest.raises(UserError, match="another folder"):
+        export(moodle, "quiz", put(tmp_path / "grades.csv", MOODLE), moodle.results("quiz"))
+
+
+def test_an_extension_that_fits_nobody_is_told_at_export(moodle, tmp_path, capsys):
+    extension = 'extensions."Jean-Luc Dupont" = 2026-10-09'
+    exported(edited(moodle, append=LATE_POLICY + extension), tmp_path, MOODLE)
+    assert "Extension not applied:\n  Jean-Luc Dupont: " in capsys.readouterr().out

@@ -23,7 +23,7 @@ from tests.course.classroom import put
 from tests.lms.campus import SAMPLES, parse, sample_text, spell, zipped
 
 SHEETS = st.sampled_from(sorted(path.stem for path in SAMPLES.glob("*.csv")))
-NAMES = st.text("abÉé王 -.", min_size=1, max_size=8).map(lambda name: f"n{name}n")
+NAMES = st.text("abÉé王श\u093e -.", min_size=1, max_size=8).map(lambda name: f"n{name}n")
 FILES = st.lists(st.sampled_from(["a", "_", "12", "_345_", " - ", "LATE", "é", "-1", " "])).map(
     lambda parts: f"f{''.join(parts[:8])}.ipynb"
 )
@@ -43,6 +43,10 @@ PIECES = [
 ]
 
 
+def letters(name):
+    return re.sub("[ .-]", "", name).lower()
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("properties")
@@ -55,8 +59,7 @@ def folder(tmp_path_factory):
 )
 def test_each_file_reaches_its_own_student(folder, layout, students, outer):
     files = {
-        outer
-        + layout.format(id=n, name=name, letters=re.sub(r"\W", "", name).lower(), file=f): f"{n}"
+        outer + layout.format(id=n, name=name, letters=letters(name), file=f): f"{n}"
         for n, (name, f) in students.items()
     }
     with open_class(zipped(folder / "class.zip", files)) as found:

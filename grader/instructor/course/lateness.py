@@ -1,7 +1,7 @@
 """What handing in late costs."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from math import ceil
 
@@ -9,7 +9,7 @@ from grader.instructor.course.settings import Assignment
 from grader.instructor.lms.identity import Identity, fold
 
 
-def candidates(assignment: Assignment, identities: Mapping[str, Identity]) -> dict[str, set[str]]:
+def _candidates(assignment: Assignment, identities: Mapping[str, Identity]) -> dict[str, set[str]]:
     """The students whom each key of `extensions` fits, by id or by name."""
     known: dict[str, set[str]] = defaultdict(set)
     for student, identity in identities.items():
@@ -20,8 +20,20 @@ def candidates(assignment: Assignment, identities: Mapping[str, Identity]) -> di
 
 def grantees(assignment: Assignment, identities: Mapping[str, Identity]) -> dict[str, str]:
     """The student whom each key of `extensions` means, where there is only one."""
-    meant = candidates(assignment, identities)
+    meant = _candidates(assignment, identities)
     return {key: min(students) for key, students in meant.items() if len(students) == 1}
+
+
+def unused_extensions(
+    assignment: Assignment, identities: Mapping[str, Identity]
+) -> Iterator[tuple[str, str]]:
+    """The keys of `extensions` that go to nobody, and why."""
+    for key, students in sorted(_candidates(assignment, identities).items()):
+        if not students:
+            yield key, "This extension in course.toml matches no hand-in."
+        elif len(students) > 1:
+            why = "This extension in course.toml fits several students, so none has it. Use an id"
+            yield key, f"{why}: {' or '.join(sorted(students))}."
 
 
 def deadline(assignment: Assignment, keys: list[str], extension: timedelta) -> datetime | None:

@@ -59,13 +59,7 @@ def attention(run: Run) -> list[tuple[str, str]]:
     if more := others[_MOST_CONCERNS:]:
         items.append((f"{len(more)} more", "They have a grade, and are listed on the class page."))
     items += [(member, f"Left out: {reason}") for member, reason in run.left_out]
-    identities = {mark.student: mark.identity for mark in marks}
-    for key, students in sorted(lateness.candidates(assignment, identities).items()):
-        if not students:
-            items.append((key, "This extension in course.toml matches no hand-in."))
-        elif len(students) > 1:
-            why = "This extension in course.toml fits several students, so none has it. Use an id"
-            items.append((key, f"{why}: {' or '.join(sorted(students))}."))
+    items += lateness.unused_extensions(assignment, {m.student: m.identity for m in marks})
     for mark in marks:
         folder = run.course.submitted(assignment.name, mark.student)
         if mark.timestamp is None and (folder / TIMESTAMP).exists():

@@ -19,7 +19,6 @@ from grader.instructor.lms.timing import Clock, is_penalised
 
 FEEDBACK = "feedback.zip"
 PLAIN = "grades.csv"
-_NEEDS_WORKSHEET = "Give Moodle's worksheet with --sheet for"
 
 
 def export(
@@ -34,9 +33,9 @@ def export(
     if sheet is None and (column is not None or mapping or absent_zero):
         raise UserError("--column, --mapping and --absent-zero need the LMS's sheet: add --sheet.")
     target = out / (sheet.name if sheet else PLAIN)
-    for given in filter(None, (sheet, mapping)):
-        if given.exists() and target.exists() and given.samefile(target):
-            raise UserError(f"The export would replace {given}. Give --out another folder.")
+    for kept in filter(None, (sheet, mapping, course.results(name) / PLAIN)):
+        if kept.exists() and target.exists() and kept.samefile(target):
+            raise UserError(f"The export would replace {kept}. Give --out another folder.")
     with course.locked():
         marks = read_marks(course, name)
         if not marks:
@@ -101,10 +100,9 @@ def _export_plain(course: Course, marks: list[Mark], target: Path) -> None:
     for mark, (student, *scores, total) in zip(marks, rows, strict=True):
         texts = map(table.inert, [student, *[mark.identity.name] * named])
         writer.writerow([*texts, *scores, total if mark.is_final else ""])
-    if moodle := [mark for mark in final if mark.identity.lms == "moodle"]:
-        if any(is_penalised(mark) and not mark.timestamp for mark in moodle):
-            summary.note(_NEEDS_WORKSHEET, "late penalties, since only it has the times")
-        summary.note(_NEEDS_WORKSHEET, "the feedback of group work, to reach the right students")
+    if any(m.identity.lms == "moodle" and is_penalised(m) and not m.timestamp for m in final):
+        heading = "Give Moodle's worksheet with --sheet for"
+        summary.note(heading, "late penalties, since only it has the times")
     _write(
         course, target, text.getvalue().encode(), {feedback.downloaded_name(m): m for m in final}
     )

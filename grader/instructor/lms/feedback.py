@@ -23,8 +23,11 @@ def downloaded_name(mark: Mark) -> str:
 
 
 def name_for_row(mark: Mark, sheet: Sheet, row: Row) -> str:
-    """Moodle goes by the row's number, which a group's or a plain folder's hand-in lacks."""
-    if sheet.format.lms != "moodle":
+    """Moodle goes by the row's number, which a plain folder's hand-in lacks.
+
+    For group work it goes by the number in the download, and would take a row's for a group's.
+    """
+    if sheet.format.lms != "moodle" or sheet.columns("group"):
         return downloaded_name(mark)
     return _moodle_name(sheet.name(row), id_key(sheet.cell(row, "id")))
 

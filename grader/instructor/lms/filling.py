@@ -45,7 +45,9 @@ class Filler:
             existing, maximum = row.cells[comment], self.column.maximum
             row.cells[comment] = comments.with_feedback(existing, mark, grade, maximum)
         self._restore_id(mark, row)
-        self.pages[feedback.name_for_row(mark, self.sheet, row)] = mark
+        # A group has one page, though an extension may spare only some of its members a penalty.
+        page = feedback.name_for_row(mark, self.sheet, row)
+        self.pages[page] = min(mark, self.pages.get(page, mark), key=lambda each: each.penalty)
         self.summary.filled += 1
 
     def leave_absent(self, row: Row, zero: bool) -> None:

@@ -59,7 +59,10 @@ def match(roster: Roster, people: dict[str, Identity], mapped: dict[str, list[Ro
         if student in mapped or who.anonymous or who.lms not in ("", roster.sheet.format.lms):
             continue
         if who.lms and (group := roster.by_group.get(fold(who.name))):
-            found.rows[student] = group
+            if len({roster.sheet.cell(row, "group") for row in group}) > 1:
+                found.doubts[student] = Doubt("several groups fit", group)
+            else:
+                found.rows[student] = group
             continue
         if not (rows := _by_id(roster, who)) and not (who.lms and roster.sheet.format.gives_ids):
             rows = roster.by_name.get(fold(who.name or who.id), [])

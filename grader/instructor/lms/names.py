@@ -27,8 +27,11 @@ _MOODLE = re.compile(
     r"(?P<prefix>(?P<name>[^_/]*)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z0-9]+)"
     r"(?:_?/|_)(?P<path>.*)"
 )
+# Canvas keeps combining marks, such as the vowels of Hindi and Thai, which \w does not match.
+_LETTERS = "a-zA-Z\xa1-\U0010ffff"
 _CANVAS = re.compile(
-    r"(?P<prefix>(?:(?P<name>[^\W_]*(?:_[^\W\d_]+)*?)_)(?:(?P<late>LATE|late)_)?(?P<id>[0-9]+)_"
+    rf"(?P<prefix>(?P<name>[0-9{_LETTERS}]*(?:_[{_LETTERS}]+)*?)_"
+    r"(?:(?P<late>LATE|late)_)?(?P<id>[0-9]+)_"
     r"(?:[0-9]{3,}(?=_)|(?=(?:text|link)\.html$)))_?(?P<path>.+)"
 )
 _CANVAS_ANONYMOUS = re.compile(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from grader.instructor.course import lateness
 from grader.instructor.course.marks import Mark
 from grader.instructor.lms.timing import is_penalised
 from grader.worker.replies import printable
@@ -20,6 +21,9 @@ class Summary:
 
     def note_marks(self, marks: list[Mark]) -> None:
         """What holds a grade back or calls it into question, whatever the sheet."""
+        identities = {mark.student: mark.identity for mark in marks}
+        for key, why in lateness.unused_extensions(marks[0].assignment, identities):
+            self.note("Extension not applied", f"{key}: {why}")
         for mark in marks:
             if mark.withheld is not None:
                 self.note("No grade: it is withheld", f"{mark.who}: {mark.withheld}")
