@@ -49,7 +49,7 @@ def init(course: Path, lang: str | None) -> None:
 def release(course: Path) -> None:
     """Write the keys, notebooks and kits that course.toml describes."""
     opened = _open(course)
-    from grader.instructor.course.release import release
+    from grader.instructor.course.releasing.release import release
 
     release(opened)
 

@@ -3,12 +3,12 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from grader.instructor.course.release import release
+from grader.instructor.course.identity import Identity
+from grader.instructor.course.releasing.release import release
 from grader.instructor.course.submissions import digest_of
 from grader.instructor.grading import report
 from grader.instructor.grading.run import grade_class
 from grader.instructor.lms.export import export
-from grader.instructor.lms.identity import Identity
 from tests.course.classroom import RIGHT, edited, grades, hand_in, mark_by_hand, notebook, put
 
 

@@ -4,6 +4,7 @@ import csv
 import getpass
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -19,8 +20,10 @@ from tests.course.classroom import (
     MOMENTUM,
     RIGHT,
     STEPS,
+    edited,
     gradebook,
     hand_in,
+    mark_by_hand,
     nbgrader,
     notebook,
     put,
@@ -61,6 +64,41 @@ def test_from_the_exchange_and_back(course, tmp_path):
     with (course.root / "export.csv").open() as file:
         row = next(row for row in csv.DictReader(file) if row["assignment"] == "quiz")
     assert (row["student_id"], float(row["score"])) == (student, result["points"])
+
+
+def test_export_keeps_its_columns_and_gives_no_zero_for_a_missing_grade(course):
+    def exported(*options):
+        nbgrader(course.root, "export", *options)
+        with (course.root / "grades.csv").open(encoding="utf-8", newline="") as file:
+            return {(row["assignment"], row["student_id"]): row for row in csv.DictReader(file)}
+
+    course = edited(course, append="due = 2027-02-01\nlate.percent_per_day = 10")
+    for student in ("ada", '=Lee, "Zoé"', "gone"):
+        hand_in(course, student, RIGHT)
+    hand_in(course, "ada", "2027-02-02 12:00:00 UTC", "timestamp.txt")
+    for student in ("broken", "broken and gone"):
+        hand_in(course, student, "{", "quiz.ipynb")
+    hand_in(course, "ada", f"# Mon idée\n{MOMENTUM}", name="essay")
+    for name in course.assignments:
+        grade(course, name)
+    mark_by_hand(course, "ada", "conditioning", 1)
+    for student in ("gone", "broken and gone"):
+        shutil.rmtree(course.submitted("quiz", student))
+
+    ours = exported()
+    scores = {key: list(row.values())[-4:-1] for key, row in ours.items()}
+    assert scores["quiz", "ada"] == ["5.0", "0.5", "4.5"]
+    assert scores["quiz", '\'=Lee, "Zoé"'] == ["10.0", "0.0", "10.0"]
+    for key in (("quiz", "broken"), ("quiz", "broken and gone"), ("essay", "ada")):
+        assert scores[key] == ["", "", ""]
+    same = exported("--exporter=nbgrader.plugins.CsvExportPlugin", "--student=gone")
+    assert same == exported("--student=gone") == {key: ours[key] for key in same}
+    assert len(same) == 2 and list(same["quiz", "gone"]) == list(ours["quiz", "gone"])
+
+    edited(course, "conditioning = 6", "conditioning = 5")
+    done = nbgrader(course.root, "export", check=False)
+    assert done.returncode == 1 and "grader release" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_the_source_notebook_validates(course):

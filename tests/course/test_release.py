@@ -10,8 +10,8 @@ from grader.instructor.authoring import stubs
 from grader.instructor.course import creation
 from grader.instructor.course.creation import init
 from grader.instructor.course.folder import Course
-from grader.instructor.course.release import release
-from grader.instructor.course.retiring import retire_missing
+from grader.instructor.course.releasing.release import release
+from grader.instructor.course.releasing.retiring import retire_missing
 from grader.instructor.course.settings import parse
 from tests.course.classroom import SETTINGS, edited, gradebook, put, snapshot
 
@@ -65,6 +65,7 @@ def test_init_refuses_an_existing_course(course):
         ("new/course", SETTINGS.replace("large_beta", "large_bta"), "Did you mean large_beta"),
         ("file/course", SETTINGS, "Cannot make a course"),
         ("course [2027]", SETTINGS, "nbgrader cannot work"),
+        ("my%20course", SETTINGS, "without '%20'"),
     ],
 )
 def test_a_failed_init_leaves_nothing(tmp_path, path, settings, message):

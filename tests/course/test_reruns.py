@@ -4,13 +4,14 @@ import subprocess
 import sys
 import time
 import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from grader.errors import GraderError, UserError
 from grader.instructor.course.marks import read_marks
-from grader.instructor.course.release import release
+from grader.instructor.course.releasing.release import release
 from grader.instructor.grading import report
 from grader.instructor.grading.run import grade, grade_class
 from grader.worker.runner import SPAWN_VARIABLE, Runner
@@ -165,7 +166,7 @@ def test_penalties_follow_deadlines_and_marks_without_regrading(course):
     )
     assert {"bobb", "cyd"} <= dict(report.attention(run)).keys()
     assert run.marks == read_marks(course, "quiz")
-    assert run.marks[2].handed_in_at(datetime(2027, 2, 2, 0, 30)).total == 9
+    assert replace(run.marks[2], timestamp=datetime(2027, 2, 1, 23, 30, tzinfo=UTC)).total == 9
     with gradebook(course) as book:
         dan = book.find_submission("quiz", "dan")
         assert (dan.late_submission_penalty, dan.total_seconds_late) == (0.5, 91 * 60)
@@ -218,7 +219,7 @@ def test_a_question_may_get_its_points_after_the_hand_in(course):
     release(course := edited(course, "questions", "# questions"))
     work = notebook(course, "essay", momentum=MOMENTUM, large_beta="Mon idée")
     hand_in(course, "ada", work, "essay.ipynb", "essay")
-    assert grade_class(course, "essay").marks[0].maximum == 10
+    assert grade_class(course, "essay").assignment.maximum == 10
     release(course := edited(course, "# questions", "questions"))
     assert grade_class(course, "essay").marks[0].unmarked == ["large_beta"]
     assert "Mon idée" in course.autograded_notebook("essay", "ada").read_text("utf-8")
@@ -236,7 +237,9 @@ def test_written_answers_wait_for_a_mark_unless_plainly_blank(course):
     hand_in(course, "tidy", answered, "essay.ipynb", "essay")
     grade(course, "essay")
     mark_by_hand(course, "tidy", "large_beta", 3, name="essay")
-    assert {m.student: (m.total, m.maximum, m.unmarked) for m in read_marks(course, "essay")} == {
+    assert {
+        m.student: (m.total, m.assignment.maximum, m.unmarked) for m in read_marks(course, "essay")
+    } == {
         "blank": (10, 14, []),
         "script": (10, 14, ["large_beta"]),
         "stray": (10, 14, ["large_beta"]),

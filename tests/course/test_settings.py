@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from grader.errors import UserError
 from grader.instructor.course import lateness
 from grader.instructor.course.folder import Course
+from grader.instructor.course.identity import Identity
 from grader.instructor.course.settings import parse
 from grader.instructor.course.submissions import read_timestamp
-from grader.instructor.lms.identity import Identity
 from grader.worker.messages import Limits
 
 TABLE = '[assignments.hw]\nexercises = ["sgd", "momentum", "adam"]\n'
@@ -90,6 +90,35 @@ def test_any_value_gives_settings_or_a_message(key, value, course_wide):
     line = f"{key} = {value}\n"
     with suppress(UserError):
         assert parse(line + TABLE if course_wide else TABLE + line)["hw"].scheme.max_points > 0
+
+
+WHOLE = f"""\
+timezone = "Europe/Paris"
+late = {{ percent_per_day = 10, grace_minutes = 15 }}
+{TABLE}points = {{ sgd = 2.5 }}
+questions.large_beta = 2
+due = 2027-02-01T23:59:00
+[assignments.hw.extensions]
+ada = "2027-02-08"
+"""
+SLIPS = st.sampled_from(["", *'\n\0"[]{}.,=-+9é ', "e999", "inf", "+23:59", "2999-12-31"])
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(st.integers(0, len(WHOLE)), st.integers(0, 8), SLIPS), max_size=2))
+def test_a_mistyped_file_gives_usable_settings_or_a_message(slips):
+    text = WHOLE
+    for start, length, typed in slips:
+        text = text[:start] + typed + text[start + length :]
+    try:
+        assignments = parse(text)
+    except UserError as error:
+        assert slips and str(error).startswith("course.toml")
+        return
+    for each in assignments.values():
+        due = lateness.deadline(each, list(each.extensions), timedelta())
+        days = lateness.days_late(each, due, datetime(2027, 3, 1, tzinfo=UTC))
+        assert 0 <= lateness.penalty(each, days, each.maximum) <= each.maximum > 0
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from grader.i18n import speaking
 from grader.instructor.authoring import stubs
 from grader.instructor.course.folder import Course
-from grader.instructor.course.release import release
+from grader.instructor.course.releasing.release import release
 from grader.instructor.grading.run import grade_class
 from grader.instructor.grading.writing import Finder
 from tests.course.classroom import MOMENTUM, edited, hand_in, notebook, put

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shutil
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -13,20 +14,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import UserError
-from grader.instructor.lms.column import choose
+from grader.instructor.course.folder import Course
+from grader.instructor.course.identity import Identity
 from grader.instructor.lms.dates import readings
-from grader.instructor.lms.identity import Identity
-from grader.instructor.lms.intake import open_class
-from grader.instructor.lms.matching import Roster, match
-from grader.instructor.lms.sheet import read_sheet
+from grader.instructor.lms.download.intake import open_class
+from grader.instructor.lms.sheets.column import choose
+from grader.instructor.lms.sheets.sheet import read_sheet
+from grader.instructor.lms.upload.matching import Roster, match
 from tests.course.classroom import put
-from tests.lms.campus import SAMPLES, parse, sample_text, spell, zipped
+from tests.lms.campus import OUT_OF_20, SAMPLES, exported, pages, parse, sample_text, spell, zipped
 
 SHEETS = st.sampled_from(sorted(path.stem for path in SAMPLES.glob("*.csv")))
 NAMES = st.text("abÉé王श\u093e -.", min_size=1, max_size=8).map(lambda name: f"n{name}n")
 FILES = st.lists(st.sampled_from(["a", "_", "12", "_345_", " - ", "LATE", "é", "-1", " "])).map(
     lambda parts: f"f{''.join(parts[:8])}.ipynb"
 )
+LOGINS = st.text("ab7_.", min_size=1, max_size=5)
 LAYOUTS = [
     "{name}_{id}_assignsubmission_file/{file}",
     "{name}_{id}_assignsubmission_file_/{file}",
@@ -37,6 +40,7 @@ LAYOUTS = [
     "{id}-77 - {name} - Oct 5, 2026 207 PM/{file}",
     "{id}/{file}",
 ]
+GRADE = {"moodle-worksheet-en": "Grade", "moodle-worksheet-fr": "Note"}
 PIECES = [
     *("/", "..", "\\", ".", "_", "a", "7", "900", " - ", "\n", "é", "*", ".py", "anon_abcde_"),
     *("_assignsubmission_file", "_attempt_2026-13-05-14-07-31", "1-2 - b - Oct 5, 2026 207 PM"),
@@ -68,6 +72,20 @@ def test_each_file_reaches_its_own_student(folder, layout, students, outer):
             for each in found.deliveries
         }
     assert received == {number: {file: number} for number, (_, file) in students.items()}
+
+
+@given(NAMES | FILES, st.dictionaries(LOGINS, FILES, min_size=1, max_size=4))
+def test_each_blackboard_file_reaches_its_own_username(folder, title, students):
+    files = {}
+    for login, file in students.items():
+        attempt = f"{title}_{login}_attempt_2026-10-05-14-07-31"
+        files |= {f"{attempt}.txt": f"Name: Ann (B) Lee ({login})\n", f"{attempt}_{file}": login}
+    with open_class(zipped(folder / "class.zip", files)) as found:
+        received = {
+            each.identity.id: {path: file.read().decode() for path, file in each.files.items()}
+            for each in found.deliveries
+        }
+    assert received == {login: {file: login} for login, file in students.items()}
 
 
 @settings(max_examples=200)
@@ -108,27 +126,48 @@ def test_a_spreadsheets_copy_comes_out_as_the_lms_wrote_it(
     assert choose(sheet, None, "Problem Set 1", set()).maximum == 20
 
 
-@settings(max_examples=200)
-@given(
-    SHEETS,
-    st.lists(
-        st.tuples(
-            st.integers(0, 1300),
-            st.integers(0, 60),
-            st.sampled_from([b"", b'"', b",", b";", b"\n", b"\0", b"\xff", b"\\", b"0", b"#"]),
-        ),
-        min_size=1,
-        max_size=3,
+DAMAGE = st.lists(
+    st.tuples(
+        st.integers(0, 1300),
+        st.integers(0, 60),
+        st.sampled_from([b"", b'"', b",", b";", b"\n", b"\0", b"\xff", b"\\", b"0", b"#"]),
     ),
+    min_size=1,
+    max_size=3,
 )
-def test_a_damaged_sheet_is_refused_or_comes_out_rectangular(folder, sample, edits):
-    content = (SAMPLES / f"{sample}.csv").read_bytes()
+
+
+def damaged(content, edits):
     for start, length, inserted in edits:
         content = content[:start] + inserted + content[start + length :]
+    return content
+
+
+@settings(max_examples=200)
+@given(SHEETS, DAMAGE)
+def test_a_damaged_sheet_is_refused_or_comes_out_rectangular(folder, sample, edits):
+    content = damaged((SAMPLES / f"{sample}.csv").read_bytes(), edits)
     with suppress(UserError):
         sheet = read_sheet(put(folder / "sheet.csv", content))
         choose(sheet, None, "Problem Set 1", set())
         assert set(map(len, parse(sheet.to_bytes().decode()))) == {len(sheet.header)}
+
+
+@pytest.fixture(scope="module")
+def moodle_copy(shared_course, folder):
+    return Course.open(shutil.copytree(shared_course("moodle-zip-members").root, folder / "course"))
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(["moodle-worksheet-en", "moodle-worksheet-fr"]), DAMAGE)
+def test_a_damaged_worksheet_never_gets_a_classmates_grade(moodle_copy, folder, sample, edits):
+    earned = {str(number): grade for number, grade in enumerate(OUT_OF_20.values(), 4101)}
+    content = damaged((SAMPLES / f"{sample}.csv").read_bytes(), edits)
+    with suppress(UserError):
+        header, *rows = exported(moodle_copy, folder, content)
+        grades = {row[0][-4:]: row[header.index(GRADE[sample])] for row in rows}
+        for number in (name.split("_")[1] for name in pages(folder)):
+            assert grades[number] == earned[number]
 
 
 @given(st.permutations(range(6)), st.sets(st.integers(0, 5), min_size=1))

@@ -5,6 +5,7 @@ import pytest
 from grader.instructor.course.creation import init
 from grader.instructor.course.folder import Course
 from grader.instructor.grading.run import grade
+from tests.course.classroom import MOMENTUM, SETTINGS, gradebook, hand_in, mark_by_hand, notebook
 from tests.learners import code
 
 ODD = code("rmsprop.in_place").replace("g * g", "g ** 4")
@@ -66,3 +67,26 @@ def test_a_students_page_is_in_the_courses_language(page, index):
     assert "AdaGrad" in page.inner_text("#rmsprop")
     assert "Mistake" not in page.inner_text("#rmsprop")
     assert page.eval_on_selector("#rmsprop img", "image => image.naturalWidth") > 0
+
+
+def test_a_written_question_is_listed_with_the_exercises_once_it_is_marked(page, tmp_path):
+    init(tmp_path / "course", settings=SETTINGS)
+    course = Course.open(tmp_path / "course")
+    work = notebook(course, "essay", momentum=MOMENTUM, large_beta="Mon idée")
+    for student in ("ada", "bob"):
+        hand_in(course, student, work, "essay.ipynb", "essay")
+    grade(course, "essay")
+    mark_by_hand(course, "ada", "large_beta", 3, name="essay")
+    with gradebook(course) as book:
+        book.find_comment("large_beta", "essay", "essay", "ada").manual_comment = "<b>Précisez."
+    grade(course, "essay")
+
+    page.goto((course.results("essay") / "students" / "ada.html").as_uri())
+    assert page.inner_text("#total") == "13/14"
+    assert page.locator("td.number").all_inner_texts() == ["10/10", "3/4"]
+    assert page.locator("#large_beta .note").all_inner_texts() == ["<b>Précisez."]
+    assert page.locator("body > .note").count() == 0
+
+    page.goto((course.results("essay") / "students" / "bob.html").as_uri())
+    assert page.locator("td.number").all_inner_texts() == ["10/10"]
+    assert page.inner_text("body > .note").startswith("large_beta (")

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from grader.content import catalog, handout
 from grader.errors import UserError
 from grader.i18n import locale_language
-from grader.instructor.course import release
 from grader.instructor.course.folder import SEED, SETTINGS, Course
-from grader.instructor.course.generation import CLEAR_SOLUTIONS
+from grader.instructor.course.releasing import release
+from grader.instructor.course.releasing.generation import CLEAR_SOLUTIONS
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _GUARD = {"Autograde": {"exporter_class": "grader.instructor.grading.hook.GuardedExporter"}}

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from grader.content.scheme import Scheme
 from grader.errors import UserError
 from grader.instructor.course import settings
+from grader.instructor.course.schema import did_you_mean
 from grader.instructor.course.settings import Assignment
 
 SETTINGS = "course.toml"
@@ -49,7 +50,7 @@ class Course:
 
     def assignment(self, name: str) -> Assignment:
         if name not in self.assignments:
-            advice = settings.did_you_mean(name, self.assignments)
+            advice = did_you_mean(name, self.assignments)
             raise UserError(f"{SETTINGS} has no assignment called {name!r}. {advice}")
         return self.assignments[name]
 

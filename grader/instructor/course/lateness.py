@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from math import ceil
 
+from grader.instructor.course.identity import Identity, fold
 from grader.instructor.course.settings import Assignment
-from grader.instructor.lms.identity import Identity, fold
 
 
 def _candidates(assignment: Assignment, identities: Mapping[str, Identity]) -> dict[str, set[str]]:

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Self
 
 from grader.instructor.course import gradebook, lateness, released, stored
 from grader.instructor.course.folder import Course
 from grader.instructor.course.gradebook import Entry
+from grader.instructor.course.identity import Identity
 from grader.instructor.course.settings import Assignment
 from grader.instructor.course.stored import Stored
 from grader.instructor.course.submissions import Submission, read_submissions
-from grader.instructor.lms.identity import Identity
 from grader.result import Result
 
 
@@ -52,6 +51,15 @@ class Mark:
         return [name for name in self.assignment.questions if name not in self.scores]
 
     @property
+    def time_matters(self) -> bool:
+        return self.deadline is not None and self.assignment.late.percent_per_day > 0
+
+    @property
+    def lacks_time(self) -> bool:
+        """A late penalty may be due, but nothing says when the work came in."""
+        return self.time_matters and self.timestamp is None
+
+    @property
     def days_late(self) -> int:
         return lateness.days_late(self.assignment, self.deadline, self.timestamp)
 
@@ -64,10 +72,6 @@ class Mark:
         if self.withheld is not None:
             return None
         return round(sum(self.scores.values()) - self.penalty, 2)
-
-    @property
-    def maximum(self) -> float:
-        return round(sum(self.assignment.maxima.values()), 2)
 
     @property
     def is_final(self) -> bool:
@@ -106,10 +110,6 @@ class Mark:
             if any(mistake.startswith("stopped_") for mistake in exercise.mistakes):
                 found.append(f"{exercise.id} was stopped: {exercise.summary}.")
         return [*found, *self.result.notes]
-
-    def handed_in_at(self, timestamp: datetime) -> Self:
-        """This mark under the late policy, for a time that only the LMS's sheet knows."""
-        return replace(self, timestamp=self.assignment.aware(timestamp))
 
 
 def read_marks(course: Course, name: str) -> list[Mark]:

@@ -13,8 +13,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from grader.errors import UserError
 from grader.instructor.course.folder import Course, write_if_changed
+from grader.instructor.course.identity import Identity
 from grader.instructor.course.settings import Assignment
-from grader.instructor.lms.identity import Identity
 
 TIMESTAMP = "timestamp.txt"
 EXCHANGE_FILES = (TIMESTAMP, "submission_secret.txt")

@@ -15,7 +15,7 @@ from grader.instructor.course.submissions import (
     digest_of,
     time_of,
 )
-from grader.instructor.lms.intake import Delivery, open_class
+from grader.instructor.lms.download.intake import Delivery, open_class
 
 
 def file_download(course: Course, assignment: Assignment, path: Path) -> list[tuple[str, str]]:

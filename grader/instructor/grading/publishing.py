@@ -7,9 +7,10 @@ from grader.instructor.course import gradebook
 from grader.instructor.course.folder import Course, write_if_changed
 from grader.instructor.course.marks import Mark
 from grader.instructor.course.settings import Assignment
-from grader.instructor.course.stored import Stored, fingerprint
+from grader.instructor.course.stored import Stored
 from grader.instructor.course.submissions import EXCHANGE_FILES, Submission, exchange_file
-from grader.instructor.grading import recording, table
+from grader.instructor.grading import recording
+from grader.instructor.pages.results import write_results
 
 
 def publish(
@@ -28,12 +29,6 @@ def publish(
     return marks
 
 
-def write_results(course: Course, assignment: Assignment, marks: list[Mark]) -> None:
-    grades = course.results(assignment.name) / "grades.csv"
-    write_if_changed(grades, table.as_csv(assignment, marks))
-    _write_pages(course, assignment, marks)
-
-
 def _copy_exchange_files(course: Course, name: str, submission: Submission) -> None:
     folder = course.autograded_notebook(name, submission.student).parent
     for file in EXCHANGE_FILES:
@@ -41,18 +36,3 @@ def _copy_exchange_files(course: Course, name: str, submission: Submission) -> N
             write_if_changed(folder / file, content)
         else:
             (folder / file).unlink(missing_ok=True)
-
-
-def _write_pages(course: Course, assignment: Assignment, marks: list[Mark]) -> None:
-    """Only if what they show has changed: drawing them would be most of a rerun."""
-    folder = course.results(assignment.name)
-    written = sorted((path.name, path.stat().st_mtime_ns) for path in folder.glob("*.json"))
-    shown = [vars(mark) | {"assignment": None, "result": mark.withheld} for mark in marks]
-    state, stamp = fingerprint(assignment, written, shown).encode(), folder / ".pages"
-    if (folder / "index.html").exists() and stamp.exists() and stamp.read_bytes() == state:
-        return
-    from grader.instructor.pages import write_class_pages
-
-    stamp.unlink(missing_ok=True)
-    write_class_pages(course, assignment.name, marks)
-    stamp.write_bytes(state)

@@ -16,7 +16,9 @@ from grader.instructor.course.folder import Course
 from grader.instructor.course.marks import Mark
 from grader.instructor.course.settings import Assignment
 from grader.instructor.course.submissions import TIMESTAMP
-from grader.instructor.grading import table
+from grader.instructor.lms.upload.summary import one_line
+from grader.instructor.pages import table
+from grader.instructor.pages.results import INDEX
 
 _MOST_ROWS = 30
 _MOST_CONCERNS = 15
@@ -66,11 +68,10 @@ def attention(run: Run) -> list[tuple[str, str]]:
             items.append((mark.who, f"Its {TIMESTAMP} is not a time, so it counts as on time."))
     if waiting := sum(bool(mark.unmarked) for mark in marks):
         items.append((f"{waiting} of {len(marks)}", "Written answers to mark in formgrader."))
-    undated = sum(mark.timestamp is None for mark in marks)
-    if undated and assignment.due and assignment.late.percent_per_day:
+    if undated := sum(mark.lacks_time for mark in marks):
         why = "No time of hand-in, so no late penalty, unless the sheet given to `export` has one."
         items.append((f"{undated} of {len(marks)}", why))
-    return [(_printable(who), _printable(why)) for who, why in items]
+    return [(one_line(who), one_line(why)) for who, why in items]
 
 
 def show(run: Run) -> None:
@@ -85,13 +86,8 @@ def show(run: Run) -> None:
         for who, why in items:
             console.print(Text.assemble("  ", (who, "yellow"), ": ", why), soft_wrap=True)
     folder = run.course.results(run.assignment.name)
-    console.print(f"Grades: {folder / 'grades.csv'}", soft_wrap=True)
-    console.print(f"The class at a glance: {folder / 'index.html'}", soft_wrap=True)
-
-
-def _printable(text: str) -> str:
-    """A file's name could otherwise hold a terminal's escape codes."""
-    return "".join(c if c.isprintable() or c == "\xa0" else " " for c in text)
+    console.print(f"Grades: {folder / table.GRADES}", soft_wrap=True)
+    console.print(f"The class at a glance: {folder / INDEX}", soft_wrap=True)
 
 
 def _table(header: list[str], rows: list[list[str]]) -> Table:
@@ -99,7 +95,7 @@ def _table(header: list[str], rows: list[list[str]]) -> Table:
     for title in header[1:]:
         grid.add_column(title, justify="right")
     for row in rows:
-        grid.add_row(*(_printable(cell) or "-" for cell in row))
+        grid.add_row(*(one_line(cell) or "-" for cell in row))
     return grid
 
 
@@ -111,7 +107,7 @@ def _by_student(run: Run) -> Table:
 
 
 def _by_exercise(run: Run) -> Table:
-    maxima = run.assignment.maxima | {"total": run.marks[0].maximum}
+    maxima = run.assignment.maxima | {"total": run.assignment.maximum}
     scores = [mark.scores | {"total": mark.total} for mark in run.marks if mark.total is not None]
     rows = []
     for name, maximum in maxima.items():

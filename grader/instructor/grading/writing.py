@@ -100,7 +100,7 @@ class Finder:
     @cached_property
     def _ours(self) -> set[str]:
         """The lines of this release, and those that an earlier one may have had."""
-        from grader.instructor.course.notebook import stock_texts
+        from grader.instructor.course.releasing.notebook import stock_texts
 
         texts = [*map(text_of, self._released["cells"]), *stock_texts()]
         with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(self._kit) as kit:

@@ -1,24 +1,21 @@
 """`grader export`: the LMS's own sheet filled in, and the feedback to go with it."""
 
-import csv
-import io
 from pathlib import Path
 
 from grader.errors import UserError
 from grader.instructor.course.folder import Course, write_if_changed
 from grader.instructor.course.marks import Mark, read_marks
-from grader.instructor.grading import table
-from grader.instructor.grading.publishing import write_results
-from grader.instructor.lms import feedback
-from grader.instructor.lms.column import choose
-from grader.instructor.lms.filling import Filler
-from grader.instructor.lms.mapping import settle
-from grader.instructor.lms.sheet import read_sheet
-from grader.instructor.lms.summary import Summary
-from grader.instructor.lms.timing import Clock, is_penalised
+from grader.instructor.lms.sheets.column import choose
+from grader.instructor.lms.sheets.sheet import read_sheet
+from grader.instructor.lms.upload import feedback
+from grader.instructor.lms.upload.filling import Filler
+from grader.instructor.lms.upload.mapping import settle
+from grader.instructor.lms.upload.summary import Summary
+from grader.instructor.lms.upload.timing import Clock
+from grader.instructor.pages import table
+from grader.instructor.pages.results import write_results
 
 FEEDBACK = "feedback.zip"
-PLAIN = "grades.csv"
 
 
 def export(
@@ -32,8 +29,8 @@ def export(
 ) -> None:
     if sheet is None and (column is not None or mapping or absent_zero):
         raise UserError("--column, --mapping and --absent-zero need the LMS's sheet: add --sheet.")
-    target = out / (sheet.name if sheet else PLAIN)
-    for kept in filter(None, (sheet, mapping, course.results(name) / PLAIN)):
+    target = out / (sheet.name if sheet else table.GRADES)
+    for kept in filter(None, (sheet, mapping, course.results(name) / table.GRADES)):
         if kept.exists() and target.exists() and kept.samefile(target):
             raise UserError(f"The export would replace {kept}. Give --out another folder.")
     with course.locked():
@@ -41,7 +38,7 @@ def export(
         if not marks:
             raise UserError(f"{name} has no hand-in yet. Run `grader grade {name} SUBMISSIONS`.")
         if sheet is None:
-            _export_plain(course, marks, target)
+            _export_plain(marks, target)
         else:
             _export_sheet(course, marks, sheet, target, column, mapping, absent_zero)
         write_results(course, course.assignment(name), marks)
@@ -60,8 +57,7 @@ def _export_sheet(
     sheet = read_sheet(path)
     column = choose(sheet, wanted, name, {mark.identity.title for mark in marks} - {""})
     matches = settle(sheet, marks, mapping, course.results(name), everyone=absent_zero)
-    summary = Summary()
-    summary.note_marks(marks)
+    summary = Summary.of(marks)
     filler = Filler(sheet, column, Clock(sheet), summary)
     owners = {row: mark for mark in marks for row in matches.rows.get(mark.student, ())}
     for row in sheet.students:
@@ -77,7 +73,7 @@ def _export_sheet(
     for line in sheet.dropped:
         summary.note("Not copied, since it is about no student", f"line {line}")
 
-    _write(course, target, sheet.to_bytes(), filler.pages)
+    _write(target, sheet.to_bytes(), filler.pages)
     held = len(owners) - summary.filled
     files = {"sheet": target, "feedback": target.with_name(FEEDBACK)}
     summary.show(
@@ -88,32 +84,27 @@ def _export_sheet(
     )
 
 
-def _export_plain(course: Course, marks: list[Mark], target: Path) -> None:
+def _export_plain(marks: list[Mark], target: Path) -> None:
     final = [mark for mark in marks if mark.is_final]
     header, *rows = table.rows(marks[0].assignment, marks)
-    named = any(mark.identity.name for mark in marks)
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([header[0], *["name"] * named, *header[1:]])
-    summary = Summary()
-    summary.note_marks(marks)
-    for mark, (student, *scores, total) in zip(marks, rows, strict=True):
-        texts = map(table.inert, [student, *[mark.identity.name] * named])
-        writer.writerow([*texts, *scores, total if mark.is_final else ""])
-    if any(m.identity.lms == "moodle" and is_penalised(m) and not m.timestamp for m in final):
+    for mark, row in zip(marks, rows, strict=True):
+        if not mark.is_final:
+            row[-1] = ""
+    if any(names := [mark.identity.name for mark in marks]):
+        for name, row in zip(["name", *names], [header, *rows], strict=True):
+            row.insert(1, name)
+    summary = Summary.of(marks)
+    if any(mark.identity.lms == "moodle" and mark.lacks_time for mark in final):
         heading = "Give Moodle's worksheet with --sheet for"
         summary.note(heading, "late penalties, since only it has the times")
-    _write(
-        course, target, text.getvalue().encode(), {feedback.downloaded_name(m): m for m in final}
-    )
+    _write(target, table.as_csv([header, *rows]), {feedback.downloaded_name(m): m for m in final})
     pages = target.with_name(FEEDBACK)
     summary.show(f"{len(final)} of {len(marks)} grades are in {target}, with {pages}.", [])
 
 
-def _write(course: Course, target: Path, grades: bytes, pages: dict[str, Mark]) -> None:
+def _write(target: Path, grades: bytes, pages: dict[str, Mark]) -> None:
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        feedback.write_feedback(course, pages, target.with_name(FEEDBACK))
+        write_if_changed(target.with_name(FEEDBACK), feedback.zipped(pages))
         write_if_changed(target, grades)
     except OSError as error:
         raise UserError(f"Cannot write in {target.parent}: {error.strerror}.") from None

@@ -2,37 +2,54 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 from grader.content import handout
-from grader.i18n import _, speaking
-from grader.instructor.course.folder import Course
+from grader.i18n import _, current_language, speaking
 from grader.instructor.course.marks import Mark
-from grader.result import ExerciseResult
+from grader.result import ExerciseResult, Status
 from grader.student.hints import IN_A_KIT, hinting_by
 from grader.student.page import result_page
 from grader.student.terminal import score
 
 
-def feedback_page(course: Course, name: str, mark: Mark) -> str:
-    exercises = [hinting_by(IN_A_KIT, exercise) for exercise in mark.result.exercises]
+def feedback_page(mark: Mark) -> bytes:
     with speaking(mark.assignment.language):
-        return result_page(
-            f"{name} · {mark.identity.name or mark.student}",
-            replace(
-                mark.result, exercises=[replace(e, points=mark.scores[e.id]) for e in exercises]
-            ),
-            _("no grade") if mark.total is None else score(mark.total, mark.maximum),
+        checked = {each.id: hinting_by(IN_A_KIT, each) for each in mark.result.exercises}
+        rows = [
+            replace(checked[name], points=points) if name in checked else _marked(mark, name)
+            for name, points in mark.scores.items()
+        ]
+        page = result_page(
+            f"{mark.assignment.name} · {mark.identity.name or mark.student}",
+            replace(mark.result, exercises=rows),
+            _("no grade") if mark.total is None else score(mark.total, mark.assignment.maximum),
             list(_notes(mark)),
-            {exercise.id: list(_remarks(mark, exercise)) for exercise in exercises},
+            {name: list(_remarks(mark, name, checked.get(name))) for name in mark.scores},
         )
+    return page.encode(errors="replace")
 
 
-def _remarks(mark: Mark, exercise: ExerciseResult) -> Iterator[str]:
-    if mark.scores[exercise.id] != exercise.points:
+def _marked(mark: Mark, name: str) -> ExerciseResult:
+    """A written question, or an exercise that only the instructor could score."""
+    points, maximum = mark.scores[name], mark.assignment.maxima[name]
+    title = _question_titles(tuple(mark.assignment.scheme.points), current_language()).get(name, "")
+    status: Status = "passed" if points >= maximum else "failed"
+    return ExerciseResult(name, status, points, maximum, summary=title)
+
+
+@cache
+def _question_titles(exercises: tuple[str, ...], language: str) -> dict[str, str]:
+    with speaking(language):
+        return {each.question: each.title for each in handout.sections(exercises) if each.question}
+
+
+def _remarks(mark: Mark, name: str, checked: ExerciseResult | None) -> Iterator[str]:
+    if checked and mark.scores[name] != checked.points:
         text = _("Your instructor set these points. The checks gave {points:g}.")
-        yield text.format(points=exercise.points)
-    if exercise.id in mark.comments:
-        yield mark.comments[exercise.id]
+        yield text.format(points=checked.points)
+    if name in mark.comments:
+        yield mark.comments[name]
 
 
 def _notes(mark: Mark) -> Iterator[str]:
@@ -41,11 +58,6 @@ def _notes(mark: Mark) -> Iterator[str]:
     if mark.penalty:
         text = _("Late penalty: {penalty:g} points. Days late: {days}.")
         yield text.format(penalty=mark.penalty, days=mark.days_late)
-    checked = {exercise.id for exercise in mark.result.exercises}
-    for name, maximum in mark.assignment.maxima.items():
-        if name in checked or (mark.withheld and name not in mark.scores):
-            continue
-        sections = handout.sections(mark.assignment.scheme.points)
-        title = next((section.title for section in sections if section.question == name), name)
-        points = score(mark.scores[name], maximum) if name in mark.scores else _("not marked yet")
-        yield f"{title} ({points})\n{mark.comments.get(name, '')}".strip()
+    waiting = _("not marked yet")  # in a note, since a row would read as a zero
+    for name in [] if mark.withheld else mark.unmarked:
+        yield f"{name} ({waiting})\n{mark.comments.get(name, '')}".strip()

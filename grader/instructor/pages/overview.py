@@ -10,7 +10,7 @@ from grader.instructor.course.settings import Assignment
 from grader.result import ExerciseResult
 from grader.student.rendering import template
 
-FOLDER = "students"
+STUDENTS = "students"
 _BINS = 10
 
 
@@ -23,19 +23,19 @@ class Group:
     marks: list[Mark] = field(default_factory=list)
 
 
-def class_page(assignment: Assignment, marks: Sequence[Mark]) -> str:
+def class_page(assignment: Assignment, marks: Sequence[Mark]) -> bytes:
     totals = [total for mark in marks if (total := mark.total) is not None]
-    maximum = sum(assignment.maxima.values())
+    maximum = assignment.maximum
     bins = Counter(min(_BINS - 1, max(0, int(_BINS * total / maximum))) for total in totals)
     statuses: dict[str, Counter[str]] = {name: Counter() for name in assignment.scheme.points}
     for mark in marks:
         for exercise in mark.result.exercises:
             statuses[exercise.id][exercise.status] += 1
     named, unnamed = _groups(marks)
-    return template("class.html").render(
+    page = template("class.html").render(
         assignment=assignment,
         marks=marks,
-        folder=FOLDER,
+        folder=STUDENTS,
         maximum=maximum,
         totals=totals,
         median=statistics.median(totals) if totals else 0,
@@ -46,6 +46,7 @@ def class_page(assignment: Assignment, marks: Sequence[Mark]) -> str:
         unnamed=unnamed,
         attention=[(mark, reasons) for mark in marks if (reasons := list(_concerns(mark)))],
     )
+    return page.encode(errors="replace")
 
 
 def _concerns(mark: Mark) -> Iterator[str]:

@@ -1,10 +1,15 @@
-"""The grades as rows, for grades.csv and the terminal."""
+"""The grades as rows, and rows as a CSV that a spreadsheet can open safely."""
 
 import csv
 import io
+import re
+from collections.abc import Iterable
 
 from grader.instructor.course.marks import Mark
 from grader.instructor.course.settings import Assignment
+
+GRADES = "grades.csv"
+_FORMULA = re.compile(r"\s*([=+@]|-(?![\d.]*\Z))")  # not a negative score, nor a lone dash
 
 
 def rows(assignment: Assignment, marks: list[Mark]) -> list[list[str]]:
@@ -12,8 +17,7 @@ def rows(assignment: Assignment, marks: list[Mark]) -> list[list[str]]:
     penalised = assignment.late.percent_per_day > 0
     table = [["student", *assignment.maxima, *["late_penalty"] * penalised, "total"]]
     for mark in marks:
-        undated = mark.deadline is not None and mark.timestamp is None
-        penalty = [None if mark.total is None or undated else mark.penalty] * penalised
+        penalty = [None if mark.total is None or mark.lacks_time else mark.penalty] * penalised
         values = [*map(mark.scores.get, assignment.maxima), *penalty, mark.total]
         table.append(
             [mark.student, *("" if value is None else f"{value:.10g}" for value in values)]
@@ -21,12 +25,11 @@ def rows(assignment: Assignment, marks: list[Mark]) -> list[list[str]]:
     return table
 
 
-def as_csv(assignment: Assignment, marks: list[Mark]) -> bytes:
+def as_csv(table: Iterable[Iterable[str]], encoding: str = "utf-8") -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([inert(name), *rest] for name, *rest in rows(assignment, marks))
-    return text.getvalue().encode()
+    csv.writer(text).writerows(map(_inert, row) for row in table)
+    return text.getvalue().encode(encoding)
 
 
-def inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def _inert(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from grader.instructor.course.identity import fold
 from grader.instructor.course.marks import Mark
-from grader.instructor.lms import comments, feedback, grid
-from grader.instructor.lms.column import Column
-from grader.instructor.lms.identity import fold
-from grader.instructor.lms.sheet import Row, Sheet
-from grader.instructor.lms.summary import Summary
-from grader.instructor.lms.timing import Clock, is_penalised
+from grader.instructor.lms.sheets import grid
+from grader.instructor.lms.sheets.column import Column
+from grader.instructor.lms.sheets.sheet import Row, Sheet
+from grader.instructor.lms.upload import comments, feedback
+from grader.instructor.lms.upload.summary import Summary
+from grader.instructor.lms.upload.timing import Clock
 
 _LOCKED = {"no", "non"}
 _DRAFT = ("draft", "brouillon")
@@ -32,7 +33,7 @@ class Filler:
         mark = self.clock.applied(mark, row)
         if mark.total is None or not mark.is_final:
             return
-        grade = self._scaled(mark.total / mark.maximum, row)
+        grade = self._scaled(mark.total / mark.assignment.maximum, row)
         self._note_lateness(mark, row)
         if fold(self.sheet.cell(row, "status")).startswith(_DRAFT):
             self.summary.note("Graded, though only a draft in Moodle", self.sheet.label(row))
@@ -83,7 +84,7 @@ class Filler:
         if mark.penalty:
             days = f"{mark.days_late} day{'s' * (mark.days_late > 1)}"
             self.summary.note("Late, and penalised", f"{self.sheet.label(row)}: {days}")
-        elif is_penalised(mark) and not mark.timestamp and self.sheet.columns("time"):
+        elif mark.lacks_time and self.sheet.columns("time"):
             self.summary.note("No time in the sheet, so counted as on time", mark.who)
 
     def _restore_id(self, mark: Mark, row: Row) -> None:

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from grader.errors import UserError
-from grader.instructor.lms.grid import number_in
-from grader.instructor.lms.identity import fold
-from grader.instructor.lms.sheet import Sheet
+from grader.instructor.course.identity import fold
+from grader.instructor.lms.sheets.grid import number_in
+from grader.instructor.lms.sheets.sheet import Sheet
 
 
 @dataclass(frozen=True)

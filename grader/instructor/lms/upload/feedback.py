@@ -1,14 +1,13 @@
 """feedback.zip: a page per student, named as the LMS takes it back."""
 
+import io
 import re
 import zipfile
-from pathlib import Path
 
-from grader.instructor.course.folder import Course
 from grader.instructor.course.marks import Mark
-from grader.instructor.lms.grid import id_key
-from grader.instructor.lms.sheet import Row, Sheet
-from grader.instructor.pages import feedback_page
+from grader.instructor.lms.sheets.grid import id_key
+from grader.instructor.lms.sheets.sheet import Row, Sheet
+from grader.instructor.pages.feedback import feedback_page
 
 _AFTER_PREFIX = {"canvas": "_", "brightspace": " - "}
 
@@ -38,13 +37,9 @@ def _moodle_name(name: str, number: str) -> str:
     return f"{name}_{number}_assignsubmission_file_feedback.html"
 
 
-def write_feedback(course: Course, pages: dict[str, Mark], path: Path) -> None:
-    partial = path.with_name(f".{path.name}~")
-    try:
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, mark in pages.items():
-                page = feedback_page(course, mark.assignment.name, mark)
-                archive.writestr(name, page.encode(errors="replace"))
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def zipped(pages: dict[str, Mark]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, mark in pages.items():
+            archive.writestr(name, feedback_page(mark))
+    return buffer.getvalue()

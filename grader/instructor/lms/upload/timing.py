@@ -8,16 +8,12 @@ from functools import cached_property
 from grader.errors import UserError
 from grader.instructor.course.marks import Mark
 from grader.instructor.lms.dates import readings
-from grader.instructor.lms.sheet import Row, Sheet
+from grader.instructor.lms.sheets.sheet import Row, Sheet
 
 _EXTENSION = re.compile(
     r"(?:Extension granted until|Prolongation accord\S+ jusqu\S+)\s*:(.*?)(?: -\s|\s-?$|$)",
     re.IGNORECASE,
 )
-
-
-def is_penalised(mark: Mark) -> bool:
-    return mark.deadline is not None and mark.assignment.late.percent_per_day > 0
 
 
 class Clock:
@@ -29,7 +25,7 @@ class Clock:
         return _date_text(self._sheet.cell(row, "time"))
 
     def applied(self, mark: Mark, row: Row) -> Mark:
-        if not is_penalised(mark):
+        if not mark.time_matters:
             return mark
         time = "" if mark.timestamp else self.time_text(row)
         dues = self._due_texts(row)
@@ -57,8 +53,7 @@ class Clock:
             return mark.assignment.aware(found.get(day_first) or found[not day_first])
 
         deadline = max(filter(None, [mark.deadline, *map(moment, dues)]))
-        extended = replace(mark, deadline=deadline)
-        return extended.handed_in_at(moment(time)) if time else extended
+        return replace(mark, deadline=deadline, timestamp=moment(time) if time else mark.timestamp)
 
     def _unclear(self, row: Row, text: str, why: str) -> UserError:
         return UserError(

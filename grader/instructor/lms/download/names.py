@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from os.path import commonprefix
 
+from grader.instructor.course.identity import Identity
 from grader.instructor.lms.dates import readings
-from grader.instructor.lms.identity import Identity
 
 
 @dataclass(frozen=True)

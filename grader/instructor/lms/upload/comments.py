@@ -6,8 +6,8 @@ import re
 from babel.numbers import format_decimal
 
 from grader.i18n import LANGUAGES, _, current_language, speaking
+from grader.instructor.course.identity import digest
 from grader.instructor.course.marks import Mark
-from grader.instructor.lms.identity import digest
 
 _LONGEST_SUMMARY = 160
 

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import Self
 
 from grader.instructor.course import lateness
 from grader.instructor.course.marks import Mark
-from grader.instructor.lms.timing import is_penalised
 from grader.worker.replies import printable
 
 
@@ -19,35 +19,40 @@ class Summary:
     def note(self, heading: str, item: str) -> None:
         self.notes[heading].append(item)
 
-    def note_marks(self, marks: list[Mark]) -> None:
-        """What holds a grade back or calls it into question, whatever the sheet."""
+    @classmethod
+    def of(cls, marks: list[Mark]) -> Self:
+        """Starts with what holds a grade back or calls it into question, whatever the sheet."""
+        summary = cls()
         identities = {mark.student: mark.identity for mark in marks}
         for key, why in lateness.unused_extensions(marks[0].assignment, identities):
-            self.note("Extension not applied", f"{key}: {why}")
+            summary.note("Extension not applied", f"{key}: {why}")
         for mark in marks:
             if mark.withheld is not None:
-                self.note("No grade: it is withheld", f"{mark.who}: {mark.withheld}")
+                summary.note("No grade: it is withheld", f"{mark.who}: {mark.withheld}")
             elif mark.unmarked:
                 heading = "No grade yet: written answers are unmarked in formgrader"
-                self.note(heading, f"{mark.who}: {', '.join(mark.unmarked)}")
+                summary.note(heading, f"{mark.who}: {', '.join(mark.unmarked)}")
             if mark.excessive:
                 heading = (
                     "No grade yet: a manual score exceeds the maximum. Change it in formgrader, or "
                     "resolve it there to keep it as extra credit"
                 )
-                self.note(heading, f"{mark.who}: {mark.excess}")
+                summary.note(heading, f"{mark.who}: {mark.excess}")
             if mark.changed:
                 heading = "Changed since its manual score, which still counts"
-                self.note(heading, f"{mark.who}: {mark.changed}")
+                summary.note(heading, f"{mark.who}: {mark.changed}")
             if mark.is_blank and mark.is_final and not mark.total:
-                self.note("Given 0 with no exercise attempted: it may be the wrong file", mark.who)
-            if mark.identity.late and is_penalised(mark) and not mark.timestamp:
+                summary.note(
+                    "Given 0 with no exercise attempted: it may be the wrong file", mark.who
+                )
+            if mark.identity.late and mark.lacks_time:
                 heading = (
                     "Late, but NOT penalised: Canvas does not say how late. Use Canvas's own late "
                     "policy, or write the time, like 2027-02-02T09:30+01:00, in the file named"
                 )
                 file = f"submitted/{mark.student}/{mark.assignment.name}/timestamp.txt"
-                self.note(heading, f"{mark.who}: {file}")
+                summary.note(heading, f"{mark.who}: {file}")
+        return summary
 
     def show(self, headline: str, steps: list[str]) -> None:
         lines = [headline]
@@ -59,4 +64,5 @@ class Summary:
 
 
 def one_line(text: str) -> str:
+    """A student's or a file's name could otherwise hold a terminal's escape codes."""
     return " ".join(printable(text).split())

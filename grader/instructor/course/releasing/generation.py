@@ -16,7 +16,7 @@ from grader.instructor.authoring.stubs import CODE_STUB
 from grader.instructor.course import gradebook
 from grader.instructor.course.folder import Course
 from grader.instructor.course.released import Notebook
-from grader.instructor.course.reshaping import reshape
+from grader.instructor.course.releasing.reshaping import reshape
 
 CLEAR_SOLUTIONS = {"code_stub": {"python": CODE_STUB}, "text_stub": ""}
 

@@ -5,8 +5,9 @@ import shutil
 from nbgrader.api import Gradebook
 
 from grader.errors import UserError
-from grader.instructor.course import edits, gradebook
+from grader.instructor.course import gradebook
 from grader.instructor.course.folder import SETTINGS, Course
+from grader.instructor.course.releasing import edits
 
 
 def retire_missing(course: Course) -> None:

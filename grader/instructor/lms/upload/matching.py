@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from grader.instructor.lms.grid import id_key
-from grader.instructor.lms.identity import Identity, fold
-from grader.instructor.lms.sheet import Row, Sheet
+from grader.instructor.course.identity import Identity, fold
+from grader.instructor.lms.sheets.grid import id_key
+from grader.instructor.lms.sheets.sheet import Row, Sheet
 
 
 @dataclass(frozen=True)

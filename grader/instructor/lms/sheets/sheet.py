@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.instructor.lms import grid
-from grader.instructor.lms.formats import FORMATS, Format, Role
-from grader.instructor.lms.identity import fold
+from grader.instructor.course.identity import fold
+from grader.instructor.lms.sheets import grid
+from grader.instructor.lms.sheets.formats import FORMATS, Format, Role
 
 _TITLE_ROWS = 30
 _POINTS_POSSIBLE = "    Points Possible"

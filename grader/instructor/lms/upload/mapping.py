@@ -1,7 +1,5 @@
 """The file in which an instructor says whose a hand-in is."""
 
-import csv
-import io
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
@@ -10,13 +8,13 @@ from shlex import quote
 
 from grader.errors import UserError
 from grader.instructor.course.folder import write_if_changed
+from grader.instructor.course.identity import Identity, fold
 from grader.instructor.course.marks import Mark
-from grader.instructor.grading.table import inert
-from grader.instructor.lms import grid
-from grader.instructor.lms.identity import Identity, fold
-from grader.instructor.lms.matching import Doubt, Matches, Roster, match
-from grader.instructor.lms.sheet import Row, Sheet
-from grader.instructor.lms.summary import one_line
+from grader.instructor.lms.sheets import grid
+from grader.instructor.lms.sheets.sheet import Row, Sheet
+from grader.instructor.lms.upload.matching import Doubt, Matches, Roster, match
+from grader.instructor.lms.upload.summary import one_line
+from grader.instructor.pages.table import as_csv
 
 LEAVE_OUT = "-"
 _MOST_SHOWN = 10
@@ -125,19 +123,17 @@ def _write_draft(
     doubts: dict[str, Doubt],
 ) -> Path:
     """A mapping that keeps what is settled and has a blank for each doubt. It replaces no file."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["student", "id_in_sheet", "name", "handed_in", "candidates"])
+    lines = [["student", "id_in_sheet", "name", "handed_in", "candidates"]]
     for mark in marks:
         if doubt := doubts.get(mark.student):
             time = mark.timestamp and mark.timestamp.astimezone(mark.assignment.timezone)
             candidates = _candidates(sheet, doubt)
             hints = [mark.identity.name, f"{time:%Y-%m-%d %H:%M}" if time else "", candidates]
-            writer.writerow([mark.student, "", *map(inert, hints)])
+            lines.append([mark.student, "", *hints])
         elif mark.student in mapped:
-            ids = [inert(sheet.cell(row, "id")) for row in mapped[mark.student]] or [LEAVE_OUT]
-            writer.writerows([mark.student, each, "", "", ""] for each in ids)
-    content = text.getvalue().encode("utf-8-sig")
+            ids = [sheet.cell(row, "id") for row in mapped[mark.student]] or [LEAVE_OUT]
+            lines += ([mark.student, each, "", "", ""] for each in ids)
+    content = as_csv(lines, "utf-8-sig")
     paths = (folder / f"mapping{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
     path = next(path for path in paths if not path.exists() or path.read_bytes() == content)
     write_if_changed(path, content)

@@ -8,12 +8,10 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from grader.errors import UserError
-from grader.instructor.lms import names, sorting
-from grader.instructor.lms.identity import Identity, digest
-from grader.instructor.lms.members import Member, first_problem, open_members
-from grader.instructor.lms.names import Place
-
-__all__ = ["Delivery", "Download", "Identity", "open_class"]
+from grader.instructor.course.identity import Identity, digest
+from grader.instructor.lms.download import names, sorting
+from grader.instructor.lms.download.members import Member, first_problem, open_members
+from grader.instructor.lms.download.names import Place
 
 _File = tuple[Place, Member]
 

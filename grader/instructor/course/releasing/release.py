@@ -7,9 +7,9 @@ import nbformat
 from grader.errors import UserError
 from grader.instructor.authoring.keys import write_keys
 from grader.instructor.bundles import write_bundles
-from grader.instructor.course import edits, generation, retiring
 from grader.instructor.course.folder import Course, write_if_changed
-from grader.instructor.course.notebook import source_notebook
+from grader.instructor.course.releasing import edits, generation, retiring
+from grader.instructor.course.releasing.notebook import source_notebook
 
 
 def release(course: Course) -> None:
@@ -37,13 +37,14 @@ def build(course: Course) -> None:
 
 
 def require_plain_path(path: str) -> None:
-    if found := re.search(r"[][*?]", path):
+    """nbgrader uses the path as a glob, and in the gradebook's URL."""
+    if found := re.search(r"[][*?]|%[0-9A-Fa-f]{2}", path):
         raise UserError(f"nbgrader cannot work in {path}. Choose a path without {found[0]!r}.")
 
 
 def summary(course: Course) -> str:
     lines = [
-        f"{name}, {sum(each.maxima.values()):g} points: {', '.join(each.maxima)}"
+        f"{name}, {each.maximum:g} points: {', '.join(each.maxima)}"
         for name, each in course.assignments.items()
     ]
     return "\n".join([*lines, f"Give students their kit from {course.root / 'kits'}."])

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from grader.instructor.lms.identity import Identity
-from grader.instructor.lms.names import READERS, Place
+from grader.instructor.course.identity import Identity
+from grader.instructor.lms.download.names import READERS, Place
 
 _DEEPEST = 8
 _PAPERWORK = re.compile(

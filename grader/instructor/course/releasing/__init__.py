@@ -1,0 +1,1 @@
+"""From course.toml to keys, notebooks, kits and the gradebook's cells."""
