@@ -1,5 +1,6 @@
 """What student code may import. This gives a clear verdict; the sandbox is what enforces it."""
 
+import re
 import sys
 from collections.abc import Sequence
 from functools import cache
@@ -7,7 +8,12 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
 from types import ModuleType
 
+from grader.worker.messages import Program
+
 LIBRARIES = ("numpy", "scipy")
+_SCIPY_PACKAGES = re.compile(
+    r"\b(?:integrate|interpolate|linalg|ndimage|optimize|signal|sparse|spatial|special|stats)\b"
+)
 
 
 def is_allowed(module: str) -> bool:
@@ -17,6 +23,14 @@ def is_allowed(module: str) -> bool:
         or package in LIBRARIES
         or package.startswith("_sysconfigdata")  # Standard, but named after the platform.
     )
+
+
+def scipy_packages(program: Program) -> set[str]:
+    """Those worth importing ahead of the run. A wrong guess costs time and changes no result."""
+    files = (program.main, *program.modules.values())
+    source = "\n".join(fragment.source for fragments in files for fragment in fragments)
+    named = _SCIPY_PACKAGES.findall(source) if "scipy" in source else []
+    return {f"scipy.{name}" for name in named}
 
 
 @cache

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from grader.errors import GraderError
+from grader.worker.imports import scipy_packages
 from grader.worker.jobs import pack_job
 from grader.worker.messages import Call, Isolation, Limits, Program, Reply
 from grader.worker.replies import printable, unpack_reply
@@ -37,67 +38,68 @@ class Runner:
     def __init__(self, limits: Limits = Limits(), isolation: Isolation = "none") -> None:  # noqa: B008
         self.limits = limits
         self.isolation = isolation
-        self._supervisor: _SupervisorProcess | None = None
+        self._fork = sys.platform == "linux" and not os.environ.get(SPAWN_VARIABLE)
+        # SciPy takes longer to import than ten exercises to run, but doubles the cost of a fork.
+        # So the programs that use it have a supervisor of their own, which imports it once.
+        self._idle: dict[bool, _SupervisorProcess] = {}
 
     def __enter__(self) -> Self:
-        self._supervisor = _SupervisorProcess(self.limits, self.isolation)
+        """Starts the worker, which gets ready while the caller goes on."""
+        self._idle[False] = self._start()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._supervisor:
-            self._supervisor.close(busy=False)
-            self._supervisor = None
+        while self._idle:
+            self._idle.popitem()[1].close(busy=False)
 
     def run(self, program: Program, calls: Sequence[Call], any_import: bool = False) -> Reply:
         """Raises GraderError for a fault of ours, after which the next run starts afresh."""
-        supervisor = self._supervisor or _SupervisorProcess(self.limits, self.isolation)
-        self._supervisor = None
+        if self.isolation != "none" and not self._fork:
+            raise GraderError("Student code can be isolated only on Linux.")
+        scipy = scipy_packages(program) if self._fork else set()
+        modules = sorted(scipy | {call.probe.__module__ for call in calls})
+        supervisor = self._idle.pop(bool(scipy), None) or self._start()
         try:
-            reply = self._exchange(supervisor, program, calls, any_import)
+            supervisor.workspace.job.write_bytes(pack_job(program, calls))
+            answer = supervisor.ask({"modules": modules, "any_import": any_import})
+            reply = self._reply(answer, supervisor.workspace, len(calls))
         except BaseException as error:
             supervisor.close(busy=True)
             if isinstance(error, OSError):
                 raise GraderError(f"The worker's files cannot be used: {error}") from error
             raise
-        self._supervisor = supervisor
+        self._idle[bool(scipy)] = supervisor
         return reply
 
-    def _exchange(
-        self,
-        supervisor: "_SupervisorProcess",
-        program: Program,
-        calls: Sequence[Call],
-        any_import: bool,
-    ) -> Reply:
-        workspace = supervisor.workspace
-        workspace.job.write_bytes(pack_job(program, calls))
-        modules = sorted({call.probe.__module__ for call in calls})
-        answer = supervisor.ask({"modules": modules, "any_import": any_import})
+    def problem(self) -> str | None:
+        """Why it cannot work on this machine, found by trying it. None if it works."""
+        try:
+            stopped = self.run(Program((), ()), []).stopped
+        except GraderError as error:
+            return str(error)
+        return f"An empty program did not finish ({stopped})." if stopped else None
+
+    def _start(self) -> "_SupervisorProcess":
+        return _SupervisorProcess(self.limits, self.isolation, self._fork)
+
+    def _reply(self, answer: dict[str, Any], workspace: Workspace, calls: int) -> Reply:
         if "fault" in answer:
             raise GraderError(f"The worker could not start: {answer['fault']}")
         if answer["stopped"]:
             reply = Reply([], answer["stopped"])
         else:
-            reply = unpack_reply(_head(workspace.reply, MAX_BYTES), len(calls))
+            reply = unpack_reply(_head(workspace.reply, MAX_BYTES), calls)
         output = _head(workspace.output, self.limits.output_kb * 1024)
         return replace(reply, output=printable(output.decode(errors="ignore")))
 
 
 def isolation_problem() -> str | None:
-    """Why "sandbox" cannot work on this machine, found by trying it. None if it works."""
-    try:
-        with Runner(isolation="sandbox") as runner:
-            stopped = runner.run(Program((), ()), []).stopped
-    except GraderError as error:
-        return str(error)
-    return f"An empty program did not finish in the sandbox ({stopped})." if stopped else None
+    with Runner(isolation="sandbox") as runner:
+        return runner.problem()
 
 
 class _SupervisorProcess:
-    def __init__(self, limits: Limits, isolation: Isolation) -> None:
-        fork = sys.platform == "linux" and not os.environ.get(SPAWN_VARIABLE)
-        if isolation != "none" and not fork:
-            raise GraderError("Student code can be isolated only on Linux.")
+    def __init__(self, limits: Limits, isolation: Isolation, fork: bool) -> None:
         self.workspace = Workspace(Path(tempfile.mkdtemp(prefix="grader-")).resolve())
         self.workspace.create()
         settings = {

@@ -1,4 +1,5 @@
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -147,3 +148,23 @@ def test_a_probe_that_cannot_be_imported_is_our_fault(plain):
 def test_notebook_habits_cost_nothing(runner, body):
     reply = run(runner, body)
     assert (value(reply), reply.output.strip()) == (1, "a")
+
+
+def test_a_program_finds_its_own_data_files_and_no_earlier_ones(runner):
+    reader = program("def f(): return float(open('my data/eps.txt').read())")
+    with_data = replace(reader, data={"my data/eps.txt": b"0.5", "empty": b""})
+    assert value(runner.run(with_data, [Call(direct, {})])) == 0.5
+    assert failure(runner.run(reader, [Call(direct, {})])).name == "FileNotFoundError"
+
+
+def test_scipy_is_loaded_ahead_only_for_the_programs_that_name_it(sandboxed):
+    loaded = "any(name.endswith('y.spec' + 'ial') for name in sys.modules)"
+    spoil = "import scipy.special; scipy.special.expit = None"
+    assert value(run(sandboxed, f"before = {loaded}; {spoil}; return before")) == 1
+    assert value(run(sandboxed, f"return {loaded}")) == 0
+    assert value(run(sandboxed, "from scipy import special; return special.expit(0)")) == 0.5
+    # A part that nothing announced is still imported by the program itself.
+    body = "import scipy.special; return getattr(scipy, 'sta' + 'ts').norm.cdf(0)"
+    with Runner(isolation="sandbox") as fresh:
+        assert value(run(fresh, body)) == 0.5
+        assert failure(run(fresh, "import scipy.signal, charset_normalizer")).kind == "import"

@@ -22,8 +22,7 @@ from grader.instructor.grading.publishing import publish
 from grader.instructor.grading.report import Run
 from grader.instructor.grading.workers import Job, grade_all
 from grader.instructor.grading.writing import Finder
-from grader.worker.messages import Isolation
-from grader.worker.runner import isolation_problem
+from grader.worker.runner import Runner
 
 
 def grade(course: Course, name: str, submissions: Path | None = None, trust: bool = False) -> None:
@@ -40,8 +39,8 @@ def grade_class(
 ) -> Run:
     """Grades those of the `chosen` students whose result is out of date, or all with `force`."""
     assignment = course.assignment(name)
-    with course.locked():
-        job = _prepare(course, assignment, trust)
+    with Runner(assignment.limits, "none" if trust else "sandbox") as runner, course.locked():
+        job = _prepare(course, assignment, runner)
         left_out = []
         if download is not None and download.resolve() != course.root / "submitted":
             left_out = file_download(course, assignment, download)
@@ -60,19 +59,18 @@ def grade_class(
         if pending:
             keys.write_keys(course.keys, assignment.scheme.points, course.seed())
             with report.progress(name, len(pending)) as advance:
-                grade_all(job, pending, advance)
+                grade_all(job, pending, runner, advance)
             results.update(stored.load(course, assignment, pending))
         marks = publish(course, assignment, submissions, results)
     return Run(course, assignment, marks, len(pending), left_out)
 
 
-def _prepare(course: Course, assignment: Assignment, trust: bool) -> Job:
+def _prepare(course: Course, assignment: Assignment, runner: Runner) -> Job:
     """Everything that can refuse a run, before it changes anything."""
     notebook = released.read(course, assignment)
     with gradebook.connect(course) as database:
         recording.require_cells(database, assignment)
-    isolation: Isolation = "none" if trust else "sandbox"
-    if not trust and (problem := isolation_problem()):
+    if runner.isolation != "none" and (problem := runner.problem()):
         raise UserError(
             f"Students' code cannot be isolated here: {problem.rstrip('.')}. Grade on Linux, in "
             "WSL or in a Linux container. Or, if you accept that their code can read and change "
@@ -81,9 +79,11 @@ def _prepare(course: Course, assignment: Assignment, trust: bool) -> Job:
         )
     seed = course.seed()
     key_prints = [keys.fingerprint(name, seed) for name in assignment.scheme.points]
-    setup = stored.fingerprint(key_prints, assignment.limits, isolation, _engine_print(), notebook)
+    setup = stored.fingerprint(
+        key_prints, runner.limits, runner.isolation, _engine_print(), notebook
+    )
     finder = Finder(notebook, course.root / "kits" / f"{assignment.name}.zip")
-    return Job(course, assignment, notebook, isolation, setup, finder)
+    return Job(course, assignment, notebook, setup, finder)
 
 
 def _engine_print() -> str:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -25,7 +25,6 @@ from grader.instructor.grading import autograded, writing
 from grader.instructor.grading.contents import contents
 from grader.judge.engine import Engine, withheld
 from grader.judge.key import Keys
-from grader.worker.messages import Isolation
 from grader.worker.runner import Runner
 
 
@@ -34,33 +33,33 @@ class Job:
     course: Course
     assignment: Assignment
     notebook: released.Notebook
-    isolation: Isolation
     setup: str
     finder: writing.Finder
 
 
-def grade_all(job: Job, pending: list[Submission], done: Callable[[], None]) -> None:
-    """Threads suffice: each mostly waits for its own worker process."""
+def grade_all(job: Job, pending: list[Submission], first: Runner, done: Callable[[], None]) -> None:
+    """Threads suffice: each mostly waits for its own worker. The others are made like `first`."""
     queue: SimpleQueue[Submission] = SimpleQueue()
     for submission in pending:
         queue.put(submission)
     keys, stopping = Keys(job.course.keys), Event()
 
-    def work() -> None:
-        assignment = job.assignment
-        with speaking(assignment.language), Runner(assignment.limits, job.isolation) as runner:
-            engine = Engine(assignment.scheme, keys, runner)
-            with suppress(Empty):
-                while not stopping.is_set():
-                    submission = queue.get_nowait()
-                    _store(job, submission, *_grade(job, engine, submission))
-                    done()
+    def work(runner: Runner) -> None:
+        engine = Engine(job.assignment.scheme, keys, runner)
+        with speaking(job.assignment.language), suppress(Empty):
+            while not stopping.is_set():
+                submission = queue.get_nowait()
+                _store(job, submission, *_grade(job, engine, submission))
+                done()
 
     # One more than the cores, so that none idles while a thread reads or writes files.
     threads = min(len(pending), _usable_cores() + 1)
-    with ThreadPoolExecutor(threads) as pool:
+    with ExitStack() as workers, ThreadPoolExecutor(threads) as pool:
+        others = (Runner(first.limits, first.isolation) for _thread in range(threads - 1))
         try:
-            futures = [pool.submit(work) for _thread in range(threads)]
+            futures = [
+                pool.submit(work, each) for each in (first, *map(workers.enter_context, others))
+            ]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
         finally:
