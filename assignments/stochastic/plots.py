@@ -51,7 +51,6 @@ def draw_batch_errors(figure: "Figure", trials: Mapping[str, Trial]) -> None:
     axes.set(xscale="log", yscale="log", xlabel=_("batch size B"))
     axes.set(ylabel=_("squared error of the gradient"))
     axes.set_xticks(sizes, map(str, sizes))
-    axes.set_xticks([], minor=True)
     legend(figure)
 
 

@@ -65,7 +65,7 @@ def check(
         from grader.student.watch import on_every_save
 
         with speaking(checker.language()), suppress(KeyboardInterrupt):
-            on_every_save(path, check_once)
+            on_every_save(path, check_once, stderr=as_json)
 
 
 @click.command()

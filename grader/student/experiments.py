@@ -1,9 +1,11 @@
 """Runs the experiments on the student's own functions, and draws them."""
 
 import io
+import os
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib import import_module
 
 import numpy as np
 
@@ -23,19 +25,25 @@ Runs = Mapping[str, Arguments]
 _LIMITS = Limits(seconds=60, memory_mb=4096)
 
 
-def plots(experiments: Sequence[Experiment], handin: HandIn) -> Iterator[Plot]:
+def plots(experiments: Sequence[Experiment], handin: HandIn) -> list[Plot]:
     def run(experiment: Experiment) -> tuple[Runs, Reply] | None:
         program = handin.program(*experiment.needs)
         if program is None or not all(map(handin.attempted, experiment.needs)):
             return None
         runs = experiment.runs()
         calls = [Call(experiment.probe, arguments) for arguments in runs.values()]
-        return runs, runner.run(program, calls, any_import=True)
+        with Runner(_LIMITS) as runner:
+            return runs, runner.run(program, calls, any_import=True)
 
-    # The next experiments run while this one is drawn.
-    with Runner(_LIMITS) as runner, ThreadPoolExecutor(1) as ahead:
-        for experiment, ran in zip(experiments, ahead.map(run, experiments), strict=True):
-            yield _plot(experiment, *ran) if ran else _awaited(experiment, handin)
+    # Each is drawn as soon as it has run, while the others still do.
+    drawn = {}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        running = {pool.submit(run, experiment): experiment for experiment in experiments}
+        import_module("matplotlib.figure")
+        for future in as_completed(running):
+            experiment, ran = running[future], future.result()
+            drawn[future] = _plot(experiment, *ran) if ran else _awaited(experiment, handin)
+    return [drawn[future] for future in running]
 
 
 def _awaited(experiment: Experiment, handin: HandIn) -> Plot:
@@ -62,5 +70,7 @@ def _drawn(experiment: Experiment, trials: dict[str, Trial]) -> str:
     figure, image = Figure(layout="constrained"), io.BytesIO()
     with quietly():
         experiment.draw(figure, trials)
+        for axes in figure.axes:
+            axes.minorticks_off()  # Those of a logarithmic axis are slow to lay out.
         figure.savefig(image, format="png", dpi=130)
     return f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"

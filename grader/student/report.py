@@ -27,7 +27,7 @@ def write_report(path: Path, checked: Checked) -> None:
             result,
             score(result.points, result.max_points),
             written_answers(checked.task.questions),
-            plots=list(plots(catalog.experiments(sound), checked.handin)),
+            plots=plots(catalog.experiments(sound), checked.handin),
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8")

@@ -14,9 +14,9 @@ _QUIET_MS = 15
 _IDLE_MS = 50
 
 
-def on_every_save(path: Path, check: Callable[[], object]) -> None:
-    """Call `check` now and after each save, until Ctrl-C."""
-    console = Console(highlight=False, markup=False)
+def on_every_save(path: Path, check: Callable[[], object], stderr: bool) -> None:
+    """Call `check` now and after each save, until Ctrl-C. `stderr` is where we speak."""
+    console = Console(stderr=stderr, highlight=False, markup=False)
     # The folder, since editors save by renaming and a file may import its neighbours.
     events = watch(
         path if path.is_dir() else path.parent,
