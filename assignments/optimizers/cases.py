@@ -157,8 +157,8 @@ def no_convergence(rng: Generator) -> Iterator[Case]:
     yield from (_shrinking(rng, products, 0.25) for products in ([0.5, 2], [0, 0.5], [1, 1]))
     # Logarithms of these factors are exact multiples of that of the rate, 1/2.
     yield from (Case(eigenvalues=np.array([2.0, 3.0]), eta=0.25, factor=f) for f in (4.0, 16.0))
-    # Over 10,000 steps, where a loop may give up.
-    yield Case(eigenvalues=np.array([0.002, 4.0]), eta=0.25, factor=_factor(rng, 0.9995, 2.5, 3.5))
+    # Over 100,000 steps, where a loop may give up. With more, a right one could run out of time.
+    yield Case(eigenvalues=np.array([2e-4, 4.0]), eta=0.25, factor=_factor(rng, 0.99995, 2.2, 2.3))
 
 
 def explain_count(trial: Trial, index: tuple[int, ...] | None) -> str:

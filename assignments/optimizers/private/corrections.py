@@ -96,7 +96,9 @@ MISTAKES = [
     Mistake("b1_corrects_both", N_("v is bias-corrected with b1"), _OWN_BETA),
     Mistake("b2_corrects_both", N_("m is bias-corrected with b2"), _OWN_BETA, rare=True),
     Mistake(
-        "correction_literals", N_("the bias correction has hard-coded betas"), _OWN_BETA, rare=True
+        "correction_literals",
+        N_("the bias correction has hard-coded betas"),
+        _OWN_BETA,
     ),
     Mistake(
         "b1_correction_literal",

@@ -8,12 +8,15 @@ from grader.worker.messages import Array, Function
 
 
 def simulated_steps(eigenvalues: Array, eta: float, factor: float) -> int | None:
-    errors, steps = np.ones(len(eigenvalues)), 0
-    while (largest := np.abs(errors).max()) > 1 / factor:
-        errors, steps = errors - eta * eigenvalues * errors, steps + 1
-        if np.abs(errors).max() >= largest:
-            return None
-    return steps
+    counts = []
+    for curvature in eigenvalues.tolist():
+        error, steps = 1.0, 0
+        while (size := abs(error)) > 1 / factor:
+            error, steps = error - eta * curvature * error, steps + 1
+            if abs(error) >= size:
+                return None
+        counts.append(steps)
+    return max(counts)
 
 
 def conditioning(hessian: Array) -> tuple[float, float]:

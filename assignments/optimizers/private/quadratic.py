@@ -31,6 +31,8 @@ def steps(slips: Slips, eigenvalues: Array, eta: float, factor: float) -> Any:
     if rate == 0:
         return either(slips, 1, zero_rate_none=lambda: None, zero_rate_zero=lambda: 0)
     exact = -np.log(factor) / np.log(rate)
+    if "gives_up" in slips and exact > 100_000:
+        return None
     exact = either(
         slips,
         exact,
@@ -92,6 +94,7 @@ _SLOWEST = N_("The slowest direction decides, and it may be the flattest or the 
 _NONE = N_("At a rate of 1 or more the error never shrinks, and the answer is None.")
 _ONE_STEP = N_("At a rate of 0 the error vanishes, but only after one step.")
 _ROUND_UP = N_("The answer is the first whole number of steps that reaches the target.")
+_ANY_COUNT = N_("Every rate below 1 reaches the target in the end: solve for n, with no cap.")
 _SOLVE = N_("Solve rateⁿ ≤ 1/factor for n, with the same logarithm on both sides.")
 
 STEPS_MISTAKES = [
@@ -111,6 +114,7 @@ STEPS_MISTAKES = [
     Mistake("zero_for_none", N_("divergence gives 0, not None"), _NONE),
     Mistake("zero_rate_none", N_("a rate of 0 gives None"), _ONE_STEP),
     Mistake("zero_rate_zero", N_("a rate of 0 gives 0 steps"), _ONE_STEP),
+    Mistake("gives_up", N_("the count gives up on a slow descent"), _ANY_COUNT),
     Mistake("rounded_down", N_("the count is rounded down"), _ROUND_UP),
     Mistake("rounded_nearest", N_("the count is rounded to the nearest"), _ROUND_UP),
     Mistake("strictly_below", N_("one step too many when the target is met exactly"), _ROUND_UP),
