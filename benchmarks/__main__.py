@@ -11,7 +11,7 @@ import click
 from assignments import TOPICS
 from benchmarks import instructor, student
 from benchmarks.classroom import CORE
-from benchmarks.timing import BIN, table, timed
+from benchmarks.timing import BIN, Row, table, timed
 from grader.content import catalog
 from grader.instructor.authoring.building import build_key
 from grader.instructor.course.folder import Course
@@ -19,28 +19,27 @@ from grader.instructor.course.folder import Course
 NAMES = ("core", *TOPICS)
 
 
-def _making(root: Path) -> Iterator[tuple[object, ...]]:
+def _making(root: Path) -> Iterator[Row]:
     cost = timed("grader", "init", root, cwd=root.parent)
     start = time.perf_counter()
     for name in catalog.exercises():
         build_key(name, seed=1)
     bare = time.perf_counter() - start
-    yield "`grader init`", cost.seconds, round(cost.megabytes), "its 26 keys, on one core", bare
+    yield "`grader init`", cost.seconds, cost.megabytes, "its 26 keys, on one core", bare
 
     with (root / "course.toml").open("a") as settings:
         settings.write(f"\n[assignments.core]\nexercises = {json.dumps(CORE)}\n")
     cost = timed("grader", "release", cwd=root)
     peer = sum(timed("nbgrader", "generate_assignment", n, "-f", cwd=root).seconds for n in NAMES)
     beside = "`nbgrader generate_assignment` for each"
-    yield "`grader release`, five assignments", cost.seconds, round(cost.megabytes), beside, peer
+    yield "`grader release`, five assignments", cost.seconds, cost.megabytes, beside, peer
 
 
 @click.command(context_settings={"show_default": True})
 @click.option("--part", type=click.Choice(["student", "instructor"]), help="Run this half only.")
 @click.option("-a", "--assignment", "names", type=click.Choice(NAMES), multiple=True, default=NAMES)
 @click.option("-n", "--students", "sizes", multiple=True, default=[1, 200, 2000], help="A class.")
-@click.option("--peers", default=10, help="How many of a class nbgrader's own executor grades.")
-def main(part: str | None, names: list[str], sizes: list[int], peers: int) -> None:
+def main(part: str | None, names: list[str], sizes: list[int]) -> None:
     """Time every command, and print the tables of docs/benchmarks.md."""
     # nbgrader's kernel runs a bare `python`.
     os.environ |= {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "LANGUAGE": "en"}
@@ -50,9 +49,9 @@ def main(part: str | None, names: list[str], sizes: list[int], peers: int) -> No
         root = folder / "course"
         table("Making a course", "Command | s | MB | Beside | s", _making(root))
         if part != "instructor":
-            student.run(Course.open(root), folder)
+            student.run(Course.open(root), folder, names)
         if part != "student":
-            instructor.run(Course.open(root), folder, names, sizes, peers)
+            instructor.run(Course.open(root), folder, names, sizes)
 
 
 main()

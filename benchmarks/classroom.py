@@ -1,9 +1,11 @@
 """Invented hand-ins: the released notebook, filled in with the tests' learner answers."""
 
+import csv
 import json
 import random
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.instructor.authoring.stubs import solution
 from grader.instructor.course.folder import Course
@@ -11,15 +13,17 @@ from grader.instructor.course.released import ANSWER
 from tests.learners import answers
 
 CORE = ["momentum", "adam", "inverse_time", "newton_leaves"]
-WRONG_SHARE = 0.25
+PURE_WORK = ("right", "wrong", "blank")
+_WRONG_SHARE = {"mixed": 0.25, "right": 0, "wrong": 1}
+_FIRST_PARTICIPANT = 10_000
 
 
-def drawn_answers(names: Iterable[str], student: int, wrong_share: float) -> dict[str, str]:
+def drawn_answers(names: Iterable[str], student: int, work: str) -> dict[str, str]:
     """The comment makes every function distinct, so that no cache of code could help."""
     rng = random.Random(student)
     drawn = {}
-    for name in names:
-        right = rng.random() >= wrong_share
+    for name in names if work != "blank" else ():
+        right = rng.random() >= _WRONG_SHARE[work]
         pool = [
             a for a in answers() if a["exercise"] == name and (a["verdict"] == "right") == right
         ]
@@ -31,21 +35,50 @@ def solutions(names: Iterable[str]) -> dict[str, str]:
     return {name: solution(name) for name in names}
 
 
-def write_notebook(released: Path, sources: Mapping[str, str], path: Path) -> Path:
+def filled_in(released: Path, sources: Mapping[str, str]) -> str:
     notebook = json.loads(released.read_bytes())
     for cell in notebook["cells"]:
         grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
         if grade_id.endswith(ANSWER):
             cell["source"] = sources.get(grade_id.removesuffix(ANSWER), cell["source"])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(notebook))
-    return path
+    return json.dumps(notebook)
 
 
-def submit_class(course: Course, name: str, size: int, root: Path) -> None:
-    """Fill `root`'s submitted/, where `root` is the course or a peer with the same cells."""
-    released = root / course.released_notebook(name).relative_to(course.root)
-    for student in range(size):
-        sources = drawn_answers(course.scheme(name).points, student, WRONG_SHARE)
-        path = root / "submitted" / f"s{student:04}" / name / released.name
-        write_notebook(released, sources, path)
+class Classroom:
+    """One assignment's students. A larger class starts with those of a smaller one."""
+
+    def __init__(self, course: Course, name: str, work: str = "mixed") -> None:
+        self.course, self.name, self.work = course, name, work
+
+    def submit(self, size: int, root: Path) -> None:
+        """Fill `root`'s submitted/, where `root` is a course whose answer cells are ours."""
+        released = root / self.course.released_notebook(self.name).relative_to(self.course.root)
+        for student in range(size):
+            folder = root / "submitted" / self._id(student) / self.name
+            folder.mkdir(parents=True)
+            (folder / released.name).write_text(self._notebook(released, student))
+
+    def write_moodle_files(self, size: int, download: Path, sheet: Path) -> None:
+        released = self.course.released_notebook(self.name)
+        with ZipFile(download, "w", ZIP_DEFLATED) as members, sheet.open("w", newline="") as file:
+            rows = csv.writer(file)
+            rows.writerow(
+                ["Identifier", "Full name", "Grade", "Maximum grade", "Feedback comments"]
+            )
+            for student in range(size):
+                number = _FIRST_PARTICIPANT + student
+                rows.writerow([f"Participant {number}", f"Invented {number}", "", "20.00", ""])
+                path = f"Invented {number}_{number}_assignsubmission_file/{released.name}"
+                members.writestr(path, self._notebook(released, student))
+
+    def first(self, count: int) -> str:
+        """A glob for the ids of the first 1, 10, 100... students."""
+        digits = len(str(count)) - 1
+        return self._id(0)[: -digits or None] + "?" * digits
+
+    def _id(self, student: int) -> str:
+        return f"moodle-{self.name}-{_FIRST_PARTICIPANT + student}"
+
+    def _notebook(self, released: Path, student: int) -> str:
+        names = self.course.scheme(self.name).points
+        return filled_in(released, drawn_answers(names, student, self.work))

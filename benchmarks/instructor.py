@@ -4,84 +4,84 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import conventional
-from benchmarks.classroom import submit_class
-from benchmarks.timing import table, timed
+from benchmarks import conventional, nbgrader_alone
+from benchmarks.classroom import PURE_WORK, Classroom
+from benchmarks.timing import Row, beside, table, timed
 from grader.instructor.course.folder import Course
 
-Rows = Iterator[tuple[object, ...]]
-_USUAL_SIZE = 200
+USUAL_SIZE = 200
+_SAMPLE = 10
+_DOWNLOAD, _SHEET = "download.zip", "worksheet.csv"
 
 
-def run(
-    course: Course, folder: Path, names: Sequence[str], sizes: Sequence[int], peers: int
-) -> None:
-    """nbgrader grades one student after another, so its time for `peers` of them scales."""
-    grading: list[tuple[object, ...]] = []
-    exporting: list[tuple[object, ...]] = []
-    rivals: list[tuple[object, ...]] = []
-    for name in names:
-        peer = _default_executor(course, name, peers, folder / "peer")
-        for size in sizes:
-            root = _with_class(course, name, size, folder / "ours")
-            first = timed("grader", "grade", name, cwd=root)
-            again = timed("grader", "grade", name, cwd=root).seconds
-            each = first.seconds / size
-            memory = round(first.megabytes)
-            grading.append((name, size, first.seconds, memory, again, each, peer, peer / each))
-            exporting.append(_export(root, name, size))
-            if (name, size) == ("core", _USUAL_SIZE):
-                rivals += _core_rivals(course, folder, each, peer, peers)
-    header = (
-        "Assignment | Students | `grader grade`, s | Judge, MB | Unchanged rerun, s"
-        " | s a student | nbgrader's executor, s a student | Times faster"
-    )
-    table("Grading a class", header, grading)
-    header = f"Way of grading | s a student | Times slower than `grader grade` on {_USUAL_SIZE}"
-    table("The four core exercises", header, rivals)
-    header = (
-        "Assignment | Students | `grader export`, s | MB | `generate_feedback`, s | Times faster"
-    )
-    table("Exporting grades and feedback", header, exporting)
+def run(course: Course, folder: Path, names: Sequence[str], sizes: Sequence[int]) -> None:
+    exports: list[Row] = []
+    rivals: list[Row] = []
+
+    def mixed_classes() -> Iterator[Row]:
+        for name in names:
+            classroom = Classroom(course, name)
+            # The headline figure rests on no estimate.
+            headline = name == "core" and USUAL_SIZE in sizes
+            sample = USUAL_SIZE if headline else _SAMPLE
+            peer = nbgrader_alone.autograde(classroom, _copy(course, folder), sample)
+            for size in sizes:
+                root = _with_download(classroom, size, folder)
+                first, again = (timed("grader", "grade", name, _DOWNLOAD, cwd=root) for _ in "12")
+                exports.append(_export(classroom, root, size))
+                if headline and size == USUAL_SIZE:
+                    rivals.extend(_rivals(classroom, folder, first.seconds, peer(size)))
+                yield name, size, *beside(first, peer(size)), again.seconds
+
+    def pure_classes(size: int) -> Iterator[Row]:
+        for classroom in (Classroom(course, name, work) for name in names for work in PURE_WORK):
+            peer = nbgrader_alone.autograde(classroom, _copy(course, folder), _SAMPLE)
+            root = _with_download(classroom, size, folder)
+            ours = timed("grader", "grade", classroom.name, _DOWNLOAD, cwd=root)
+            yield classroom.name, classroom.work, *beside(ours, peer(size))
+
+    grading = "`grader grade`, s | MB | nbgrader's executor, s | Times faster"
+    header = f"Assignment | Students | {grading} | Unchanged rerun, s"
+    table("Grading a class", header, mixed_classes())
+    if rivals:
+        header = "Way of grading | s a student | Times as long as `grader grade`"
+        table(f"The four core exercises, for {USUAL_SIZE} students", header, rivals)
+    header = "`grader export`, s | MB | `generate_feedback`, s | Times faster"
+    table("Exporting grades and feedback", f"Assignment | Students | {header}", exports)
+    size = min(max(sizes), USUAL_SIZE)
+    title = f"Grading {size} hand-ins that are all right, all wrong or all blank"
+    table(title, f"Assignment | Work | {grading}", pure_classes(size))
 
 
-def _with_class(course: Course, name: str, size: int, root: Path) -> Path:
-    shutil.rmtree(root, ignore_errors=True)
-    shutil.copytree(course.root, root)
-    submit_class(course, name, size, root)
+def _copy(course: Course, folder: Path) -> Path:
+    shutil.rmtree(folder / "copy", ignore_errors=True)
+    return shutil.copytree(course.root, folder / "copy")
+
+
+def _with_download(classroom: Classroom, size: int, folder: Path) -> Path:
+    root = _copy(classroom.course, folder)
+    classroom.write_moodle_files(size, root / _DOWNLOAD, root / _SHEET)
     return root
 
 
-def _autograde(root: Path, name: str, size: int) -> float:
-    """Seconds a student, without nbgrader's start-up."""
-    start_up = timed("nbgrader", "autograde", "--help", cwd=root).seconds
-    return (timed("nbgrader", "autograde", name, cwd=root).seconds - start_up) / size
+def _export(classroom: Classroom, root: Path, size: int) -> Row:
+    ours = timed("grader", "export", classroom.name, "--sheet", _SHEET, "--out", "upload", cwd=root)
+    # A page takes it little time beside its start-up, hence the larger sample.
+    sample = max(count for count in (1, 10, 100) if count <= size)
+    peer = nbgrader_alone.generate_feedback(classroom, root, sample)
+    return classroom.name, size, *beside(ours, peer(size))
 
 
-def _default_executor(course: Course, name: str, size: int, root: Path) -> float:
-    _with_class(course, name, size, root)
-    (root / "nbgrader_config.py").write_text("")
-    return _autograde(root, name, size)
-
-
-def _core_rivals(course: Course, folder: Path, ours: float, peer: float, peers: int) -> Rows:
-    root = _with_class(course, "core", _USUAL_SIZE, folder / "hooked")
-    hooked = timed("nbgrader", "autograde", "core", cwd=root).seconds / _USUAL_SIZE
-    root = folder / "conventional"
-    conventional.make_course(root, "core")
-    submit_class(course, "core", peers, root)
+def _rivals(classroom: Classroom, folder: Path, ours: float, executor: float) -> Iterator[Row]:
+    root = _copy(classroom.course, folder)
+    classroom.submit(USUAL_SIZE, root)
+    hooked = timed("nbgrader", "autograde", classroom.name, cwd=root).seconds
+    conventional.make_course(folder / "conventional", classroom.name)
+    usual = nbgrader_alone.autograde(classroom, folder / "conventional", _SAMPLE)(USUAL_SIZE)
     for way, seconds in {
+        "`grader grade`": ours,
         "`nbgrader autograde` in a Descent course": hooked,
-        "nbgrader's own executor, on our notebook": peer,
-        "nbgrader's own executor, on a conventional notebook": _autograde(root, "core", peers),
+        "nbgrader's own executor, on our notebook": executor,
+        "nbgrader's own executor, on a conventional notebook": usual,
     }.items():
-        yield way, seconds, seconds / ours
-
-
-def _export(root: Path, name: str, size: int) -> tuple[object, ...]:
-    ours = timed("grader", "export", name, "--out", "upload", cwd=root)
-    row = (name, size, ours.seconds, round(ours.megabytes))
-    if size > 1 and (name, size) != ("core", _USUAL_SIZE):
-        return *row, "", ""
-    peer = timed("nbgrader", "generate_feedback", name, cwd=root).seconds
-    return *row, peer, peer / ours.seconds
+        yield way, seconds / USUAL_SIZE, seconds / ours

@@ -4,12 +4,12 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.classroom import drawn_answers, solutions, write_notebook
-from benchmarks.timing import BIN, table, timed
+from benchmarks.classroom import PURE_WORK, drawn_answers, filled_in, solutions
+from benchmarks.timing import BIN, Cost, Row, beside, table, timed
 from grader.content import catalog
 from grader.content.scheme import Scheme
 from grader.handin.reading import from_cells
@@ -20,56 +20,68 @@ from grader.judge.engine import Engine
 from grader.judge.key import Keys
 from grader.worker.runner import Runner
 
-Rows = Iterator[tuple[object, ...]]
 _REPEATS = 3
+_IN_A_KIT = (
+    "nox -s check",
+    "grader check",
+    "grader check --lang fr",
+    "grader check -e adam",
+    "grader submit",
+    "grader hint adam",
+    "grader --help",
+    "pytest",
+)
 
 
-def run(course: Course, folder: Path) -> None:
-    validate: dict[str, float] = {}
-    header = "Assignment | Work | `grader check`, s | MB | `nbgrader validate`, s | Times faster"
-    table("Checking a notebook", header, _checks(course, folder, validate))
-    header = "Command, on a solved `optimizers` | s | Times faster than `nbgrader validate`"
-    commands = _commands(course, folder)
-    table("In a kit", header, ((name, s, validate["optimizers"] / s) for name, s in commands))
+def run(course: Course, folder: Path, names: Sequence[str]) -> None:
+    peer = "MB | `nbgrader validate`, s | Times faster"
+    rows = (_check(course, folder, name, work) for name in names for work in PURE_WORK)
+    table("Checking a notebook", f"Assignment | Work | `grader check`, s | {peer}", rows)
+    header = "Assignment | `check --report`, s | MB | The notebook, run to HTML, s | Times faster"
+    table("Drawing the experiments", header, (_report(course, folder, name) for name in names))
+    table("In a kit", f"Command, on a solved `optimizers` | s | {peer}", _in_a_kit(course, folder))
     header = "Assignment | Diagnosis, ms | Share of the engine's time, %"
     table("Diagnosing a hand-in whose answers are all wrong", header, _diagnosis())
 
 
-def _checks(course: Course, folder: Path, validate: dict[str, float]) -> Rows:
-    for name in course.assignments:
-        names = course.scheme(name).points
-        kinds = {"right": solutions(names), "wrong": drawn_answers(names, 0, 1), "blank": {}}
-        for kind, sources in kinds.items():
-            path = folder / name / kind / f"{name}.ipynb"
-            write_notebook(course.released_notebook(name), sources, path)
-            ours = timed("grader", "check", path, cwd=path.parent, repeats=_REPEATS)
-            peer = timed("nbgrader", "validate", path, cwd=path.parent, repeats=_REPEATS).seconds
-            validate.setdefault(name, peer)
-            yield name, kind, ours.seconds, round(ours.megabytes), peer, peer / ours.seconds
+def _notebook(course: Course, folder: Path, name: str, work: str) -> Path:
+    names = course.scheme(name).points
+    sources = solutions(names) if work == "right" else drawn_answers(names, 0, work)
+    path = folder / name / work / f"{name}.ipynb"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(filled_in(course.released_notebook(name), sources))
+    return path
 
 
-def _commands(course: Course, folder: Path) -> Iterator[tuple[str, float]]:
+def _on(notebook: Path, command: str) -> Cost:
+    return timed(*command.split(), notebook, cwd=notebook.parent, repeats=_REPEATS)
+
+
+def _check(course: Course, folder: Path, name: str, work: str) -> Row:
+    path = _notebook(course, folder, name, work)
+    return name, work, *beside(_on(path, "grader check"), _on(path, "nbgrader validate").seconds)
+
+
+def _report(course: Course, folder: Path, name: str) -> Row:
+    path = _notebook(course, folder, name, "right")
+    peer = _on(path, "jupyter-nbconvert --execute --to html").seconds
+    return name, *beside(_on(path, "grader check --report report.html"), peer)
+
+
+def _in_a_kit(course: Course, folder: Path) -> Iterator[Row]:
+    peer = _on(_notebook(course, folder, "optimizers", "right"), "nbgrader validate").seconds
     kit = folder / "kit"
     shutil.unpack_archive(course.root / "kits" / "optimizers.zip", kit)
     sources = solutions(course.scheme("optimizers").points)
     script = kit / "optimizers.py"
     script.write_text("\n".join(["import numpy as np", *sources.values()]), "utf-8")
-    yield "`nox -s check`, the first time", timed("nox", "-s", "check", cwd=kit).seconds
-    for command in (
-        "nox -s check",
-        "grader check",
-        "grader check --lang fr",
-        "grader check -e adam",
-        "grader check --report report.html",
-        "grader submit",
-        "grader hint adam",
-        "grader --help",
-        "pytest",
-    ):
-        yield f"`{command}`", timed(*command.split(), cwd=kit, repeats=_REPEATS).seconds
+    first = timed("nox", "-s", "check", cwd=kit)
+    yield "`nox -s check` the first time, which installs", first.seconds, first.megabytes, "", ""
+    for command in _IN_A_KIT:
+        yield f"`{command}`", *beside(timed(*command.split(), cwd=kit, repeats=_REPEATS), peer)
     delays = _watch_delays(script, list(sources))
-    yield "`--watch`, save to result: median exercise", statistics.median(delays)
-    yield "`--watch`, save to result: slowest exercise", max(delays)
+    for which, delay in {"median": statistics.median(delays), "slowest": max(delays)}.items():
+        yield f"`--watch`, save to result: {which} exercise", delay, "", peer, peer / delay
 
 
 def _watch_delays(script: Path, names: list[str]) -> list[float]:
@@ -95,7 +107,7 @@ def _watch_delays(script: Path, names: list[str]) -> list[float]:
             watcher.kill()
 
 
-def _diagnosis(students: int = 10) -> Rows:
+def _diagnosis(students: int = 10) -> Iterator[Row]:
     spent = 0.0
 
     def watched(*arguments: object) -> object:
@@ -111,5 +123,7 @@ def _diagnosis(students: int = 10) -> Rows:
             engine = Engine(Scheme.of(names), Keys.public(), runner)
             spent, start = 0.0, time.perf_counter()
             for student in range(students):
-                engine.grade(from_cells(list(drawn_answers(names, student, 1).values()), name))
+                engine.grade(
+                    from_cells(list(drawn_answers(names, student, "wrong").values()), name)
+                )
             yield name, 1000 * spent / students, 100 * spent / (time.perf_counter() - start)

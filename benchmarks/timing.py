@@ -14,12 +14,20 @@ from threading import Event, Thread
 import psutil
 
 BIN = Path(sys.executable).parent
+Row = tuple[object, ...]
+
+
+class Estimate(float):
+    """Scaled up from a sample, and printed with a tilde."""
+
+    def __truediv__(self, other: float) -> "Estimate":
+        return Estimate(float(self) / other)
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    megabytes: float
+    megabytes: int
     """The peak of the command's own process: for `grader`, the judge."""
 
 
@@ -34,7 +42,7 @@ def _once(command: list[str], cwd: Path) -> Cost:
     def sample() -> None:
         nonlocal peak
         with suppress(psutil.Error):
-            while not done.wait(0.02):
+            while not done.wait(0.01):
                 peak = max(peak, psutil.Process(process.pid).memory_info().rss)
 
     with TemporaryFile("w+", errors="replace") as log:
@@ -51,10 +59,14 @@ def _once(command: list[str], cwd: Path) -> Cost:
     # Status 1 is also how a check says that not everything passed.
     if status and (status != 1 or "Total:" not in output):
         raise SystemExit(f"{' '.join(command)} failed:\n{output}")
-    return Cost(seconds, peak / 2**20)
+    return Cost(seconds, round(peak / 2**20))
 
 
-def table(title: str, header: str, rows: Iterable[Iterable[object]]) -> None:
+def beside(ours: Cost, peer: float) -> Row:
+    return ours.seconds, ours.megabytes, peer, peer / ours.seconds
+
+
+def table(title: str, header: str, rows: Iterable[Row]) -> None:
     """`header` has its columns joined by " | ". Rows are printed as they are measured."""
     print(f"\n### {title}\n\n| {header} |\n|{'---|' * (header.count('|') + 1)}", flush=True)
     for row in rows:
@@ -62,6 +74,7 @@ def table(title: str, header: str, rows: Iterable[Iterable[object]]) -> None:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-    return str(value)
+    if not isinstance(value, float):
+        return str(value)
+    mark = "~" if isinstance(value, Estimate) else ""
+    return f"{mark}{value:.0f}" if value >= 100 else f"{mark}{value:.3g}"
