@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assignments.optimizers.headlines import arrival_step
-from assignments.optimizers.probes import START, rosenbrock_gradient, take_step
+from assignments.optimizers.probes import START, as_step, rosenbrock_gradient
 from grader.worker.messages import Array, Function
 
 _OPENING = 300
@@ -21,7 +21,8 @@ def full_path(step: Function, eta: float, steps: int, noise: float = 0, **option
     p, state, path = np.array(START), None, np.full((steps, 2), np.nan)
     x, y = START
     for t, error in enumerate(errors, 1):
-        p, state = take_step(step, rosenbrock_gradient(x, y) + error, p, eta, state, t, **options)
+        returned = step(rosenbrock_gradient(x, y) + error, p, eta, state, t, **options)
+        p, state = as_step(returned, (2,))
         x, y = p.tolist()
         if not math.isfinite(x + y):
             break

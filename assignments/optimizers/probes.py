@@ -31,14 +31,8 @@ def number_pair(function: Function, hessian: Array) -> Array:
     return as_array(function(hessian), expected, (2,))
 
 
-def take_step(
-    step: Function, g: Array, p: Array, eta: float, state: object, t: int, **options: float
-) -> tuple[Array, object]:
-    """Call a student's optimiser, which may overwrite g and p, and check what it returns."""
-    return _checked(step(g, p, eta, state, t, **options), p.shape)
-
-
-def _checked(returned: object, shape: tuple[int, ...]) -> tuple[Array, object]:
+def as_step(returned: object, shape: tuple[int, ...]) -> tuple[Array, object]:
+    """An optimiser's new p, as a copy that it may overwrite next time, and its state."""
     new_p, state = as_tuple(returned, 2, _PAIR)
     return as_array(new_p, _NEW_P, shape), state
 
@@ -56,9 +50,8 @@ def moves(
     moved = np.empty(gradients.shape)
     for t, rate in enumerate(rates):
         for i, old in enumerate(parameters):
-            new, states[i] = take_step(
-                step, gradients[t, i].copy(), old.copy(), rate, states[i], t + 1, **options
-            )
+            returned = step(gradients[t, i].copy(), old.copy(), rate, states[i], t + 1, **options)
+            new, states[i] = as_step(returned, old.shape)
             moved[t, i] = new - old
             # A NaN is not fed back, so that later steps still tell mistakes apart.
             np.copyto(old, new, where=np.isfinite(new))
@@ -83,7 +76,7 @@ def descent(step: Function, eta: float, steps: int, **options: float) -> Array:
     arrived = False
     for t in range(1, steps + 1):
         returned = step(rosenbrock_gradient(x, y), p, eta, state, t, **options)
-        p, state = _checked(returned, (2,))
+        p, state = as_step(returned, (2,))
         x, y = position = p.tolist()
         path += position
         distance = math.hypot(x - 1, y - 1)
