@@ -16,6 +16,14 @@ CORE = ["momentum", "adam", "inverse_time", "newton_leaves"]
 PURE_WORK = ("right", "wrong", "blank")
 _WRONG_SHARE = {"mixed": 0.25, "right": 0, "wrong": 1}
 _FIRST_PARTICIPANT = 10_000
+_WORKSHEET = (
+    "Identifier",
+    "Full name",
+    "Grade",
+    "Maximum grade",
+    "Last modified (grade)",
+    "Feedback comments",
+)
 
 
 def drawn_answers(names: Iterable[str], student: int, work: str) -> dict[str, str]:
@@ -62,12 +70,10 @@ class Classroom:
         released = self.course.released_notebook(self.name)
         with ZipFile(download, "w", ZIP_DEFLATED) as members, sheet.open("w", newline="") as file:
             rows = csv.writer(file)
-            rows.writerow(
-                ["Identifier", "Full name", "Grade", "Maximum grade", "Feedback comments"]
-            )
+            rows.writerow(_WORKSHEET)
             for student in range(size):
                 number = _FIRST_PARTICIPANT + student
-                rows.writerow([f"Participant {number}", f"Invented {number}", "", "20.00", ""])
+                rows.writerow([f"Participant {number}", f"Invented {number}", "", "20.00", "-", ""])
                 path = f"Invented {number}_{number}_assignsubmission_file/{released.name}"
                 members.writestr(path, self._notebook(released, student))
 
