@@ -3,6 +3,8 @@
 import lzma
 import posixpath
 import stat
+import struct
+import tarfile
 import unicodedata
 import zipfile
 import zlib
@@ -21,12 +23,15 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _LONGEST_LINK = 4096
 _DAMAGE = (
     zipfile.BadZipFile,
+    tarfile.TarError,
+    struct.error,
     zlib.error,
     lzma.LZMAError,
     EOFError,
     NotImplementedError,
     OSError,
     OverflowError,
+    RecursionError,
     ValueError,
 )
 
@@ -49,13 +54,13 @@ class Member:
         if self.info.flag_bits & _ENCRYPTED:
             message = _("{name} is protected by a password. Make the zip again without one.")
             raise Damaged(message.format(name=self.name))
-        with _reporting_damage(self.name), self.archive.open(self.info) as file:
+        with reporting_damage(self.name), self.archive.open(self.info) as file:
             return file.read(self.size + 1 if limit is None else limit)
 
 
 def open_zip(file: IO[bytes], name: str) -> zipfile.ZipFile:
     """The zip called `name`, if it is within the limits."""
-    with _reporting_damage(name):
+    with reporting_damage(name):
         # ZipFile would build an object for each member before telling how many there are.
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
         check_count(end[zipfile._ECD_ENTRIES_TOTAL] if end else 0, name)  # type: ignore[attr-defined]
@@ -116,7 +121,7 @@ def leaves(path: str) -> bool:
 
 
 @contextmanager
-def _reporting_damage(name: str) -> Iterator[None]:
+def reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:

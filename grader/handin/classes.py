@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from grader.handin.names import FunctionDef, names_of
+from grader.handin.reach import reachable
 from grader.handin.statements import Statement
 
 
@@ -23,12 +24,7 @@ def changing_methods(statements: Sequence[Statement]) -> set[str]:
             changing.add(function.name)
         for called in body.called:
             callers[called.lstrip(".")].add(function.name)
-    pending = list(changing)
-    while pending:
-        new = callers[pending.pop()] - changing
-        changing |= new
-        pending += new
-    return changing & {method.name for method in methods}
+    return reachable(changing, callers.__getitem__) & {method.name for method in methods}
 
 
 def idle_values(

@@ -6,12 +6,13 @@ import json
 import posixpath
 import re
 import tokenize
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from grader.handin.errors import Damaged
+from grader.handin.exports import magic_cells, plain_python
 from grader.handin.ipython import cell_code, written_file
 from grader.i18n import _
 from grader.worker.messages import Fragment
@@ -27,14 +28,22 @@ class Document:
     """A script is a single cell."""
     interactive: bool = False
     notebook: dict[str, Any] | None = None
+    data: dict[str, bytes] = field(default_factory=dict)
+    """What its `%%writefile` cells write that is not Python."""
 
 
 def read_documents(name: str, data: bytes) -> list[Document]:
     """The file itself, then those that its `%%writefile` cells write. Content beats suffix."""
     text = _decode(data)
-    is_script = ".ipynb" not in name.lower() or re.search(r"^def \w+\(", text, re.MULTILINE)
+    is_named_notebook = ".ipynb" in posixpath.basename(name).lower()
+    is_script = not is_named_notebook or re.search(r"^def \w+\(", text, re.MULTILINE)
     if is_script and not _NOTEBOOK_START.match(text):
-        return [Document(name, (Fragment(name, 1, _tidy(text)),))]
+        text = _tidy(text)
+        magics, *written = notebook_documents(name, magic_cells(text))
+        return [
+            Document(name, (Fragment(name, 1, plain_python(text)),), data=magics.data),
+            *written,
+        ]
     try:
         notebook = json.loads(text, strict=False)
         cells = list(_code_cells(notebook))
@@ -46,11 +55,11 @@ def read_documents(name: str, data: bytes) -> list[Document]:
 
 
 def notebook_documents(
-    name: str, sources: Sequence[str], notebook: dict[str, Any] | None = None
+    name: str, sources: Iterable[str], notebook: dict[str, Any] | None = None
 ) -> list[Document]:
     cells = []
     written: dict[str, tuple[Fragment, ...]] = {}
-    for number, source in enumerate(map(_tidy, sources), 1):
+    for number, source in ((n, _tidy(text)) for n, text in enumerate(sources, 1) if text):
         label = _("{name}, cell {number}").format(name=name, number=number)
         if file := written_file(source):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(name), file.name))
@@ -58,8 +67,13 @@ def notebook_documents(
             written[path] = (*earlier, Fragment(label, 1, file.source))
         elif code := cell_code(source):
             cells.append(Fragment(label, 1, code))
-    files = [Document(path, parts) for path, parts in written.items()]
-    return [Document(name, tuple(cells), True, notebook), *files]
+    scripts = [Document(path, parts) for path, parts in written.items() if path.endswith(".py")]
+    data = {
+        path: "".join(part.source.lstrip("\n") for part in parts).encode()
+        for path, parts in written.items()
+        if not path.endswith(".py")
+    }
+    return [Document(name, tuple(cells), True, notebook, data), *scripts]
 
 
 def _code_cells(notebook: dict[str, Any]) -> Iterator[str]:

@@ -19,7 +19,7 @@ Lookup = Callable[[str], Statement | None]
 def defines_function(statement: Statement, name: str, lookup: Lookup) -> bool:
     """`adam = partial(...)` does; `momentum = 0.9` and `adam = run(adam)` do not."""
     if statement.node is None:
-        source = b"\n".join(statement.block.lines).decode()
+        source = statement.block.text
         return name in defined_in_broken(source) or "lambda" in source.partition("\n")[0]
     if isinstance(statement.node, FunctionDef | ast.ClassDef) or statement.alias:
         return True

@@ -1,12 +1,18 @@
 """IPython's additions to Python, reduced to the Python in them. Lines keep their numbers."""
 
 import re
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 MAGIC_LINE = r"(?:[%!?]|[\w., ]+=[ ]*[%!])(?:\\\n|[^\n])*|[\w.*]+\?\??[ ]*$"
 """`%magic`, `!command`, `x = !command`, `?name` or `name?`, after the indentation."""
 
+RUN_MARK = "  # runs the file"
+"""Ends the import that stands in for `%run`."""
+
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+)(.*)")
+_PROMPT = re.compile(r"^ *(?:>>>|\.\.\.:?|In \[\d+\]:)(?: |$)", re.MULTILINE)
+_RUN = re.compile(r"""%run +(?:-\w +)*(?:(["'])(?P<quoted>.+?)\1|(?P<bare>[^\s"']+))""")
 _RUNS_PYTHON = ("time", "capture", "prun", "debug")
 _WRITES_FILE = ("writefile", "file")
 
@@ -18,13 +24,15 @@ class WrittenFile(NamedTuple):
 
 
 def cell_code(cell: str) -> str:
-    """The cell without its cell magics and its common indentation; empty for another language."""
+    """The cell without cell magics, prompts and common indentation; empty for another language."""
     start = 0
     while magic := _CELL_MAGIC.match(cell, start):
         if magic[1] not in _RUNS_PYTHON:
             return ""
         start = magic.end()
     cell = _blank(cell, start)
+    if cell.lstrip().startswith((">>> ", "In [")):
+        cell = _PROMPT.sub("", cell)
     first = re.search(r"^([ \t]*)[^\s#]", cell, re.MULTILINE)
     return "\n".join(line.removeprefix(first[1]) for line in cell.split("\n")) if first else ""
 
@@ -32,19 +40,33 @@ def cell_code(cell: str) -> str:
 def written_file(cell: str) -> WrittenFile | None:
     magic = _CELL_MAGIC.match(cell)
     words = [word.strip("'\"") for word in magic[2].split()] if magic else []
-    names = [word for word in words if word.endswith(".py")]
+    names = [word for word in words if "." in word]
     if not magic or magic[1] not in _WRITES_FILE or not names:
         return None
-    return WrittenFile(names[0], _blank(cell, magic.end()), "-a" in words or "--append" in words)
+    appends = "-a" in words or "--append" in words
+    return WrittenFile(names[0].replace("\\", "/"), _blank(cell, magic.end()), appends)
 
 
 def line_code(magic: str) -> str:
     """The Python that stands in for a match of `MAGIC_LINE`."""
     if timed := re.match(r"%time +(\S.*)", magic, re.DOTALL):
         return timed[1]
-    if run := re.fullmatch(r"%run +(?:-\w +)*(?:\./)?([\w/]+)(?:\.py|\.ipynb)? *", magic):
-        return f"from {run[1].replace('/', '.')} import *"
-    return "pass" + "\n" * magic.count("\n")
+    code = "from pylab import *" if magic.startswith("%pylab") else "pass"
+    if run := _RUN.match(magic):
+        code = run_file(run["quoted"] or run["bare"])
+    return code + "\n" * magic.count("\n")
+
+
+def run_file(path: str) -> str:
+    """The import that stands in for running a file. Of a full path, only the name is kept."""
+    file = PureWindowsPath(path)
+    folders = [] if file.anchor else [part for part in file.parent.parts if part != ".."]
+    return f"from {'.'.join(map(module_name, [*folders, file.stem]))} import *{RUN_MARK}"
+
+
+def module_name(stem: str) -> str:
+    """A file that is run need not have a name that Python could import."""
+    return re.sub(r"\W|^(?=\d)|^$", "_", stem)
 
 
 def _blank(cell: str, end: int) -> str:

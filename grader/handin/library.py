@@ -3,14 +3,17 @@
 import ast
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from grader.handin.data import DataFiles
 from grader.handin.documents import Document, read_documents
 from grader.handin.errors import Unreadable
 from grader.handin.files import CODE_SUFFIX, own_files
+from grader.handin.folders import Reader
+from grader.handin.ipython import module_name
 from grader.handin.script import Script
 from grader.handin.statements import Statement
 from grader.i18n import _
@@ -23,7 +26,11 @@ _COPY_NUMBER = re.compile(r"( ?\(\d+\)|-\d+)$")
 
 
 class Library:
-    def __init__(self, documents: Sequence[Document], beside: Path | None = None) -> None:
+    def __init__(
+        self, documents: Sequence[Document], others: Mapping[str, Reader], beside: Path | None
+    ) -> None:
+        """`others` are the files that hold no code. Those in `beside` are read only on demand."""
+        self.data = DataFiles(documents, others, beside)
         documents = list({document.name: document for document in documents}.values())
         self._beside = beside
         self._size = 0
@@ -33,9 +40,15 @@ class Library:
         for document in sorted(documents, key=lambda d: (d.interactive, len(d.name))):
             stem = CODE_SUFFIX.sub("", document.name).removesuffix("/__init__")
             self._paths.setdefault(_COPY_NUMBER.sub("", stem), document)
+        for document in documents:  # As `%run` names them.
+            folder, file = posixpath.split(CODE_SUFFIX.sub("", document.name))
+            self._paths.setdefault(posixpath.join(folder, module_name(file)), document)
         self._folders = {str(p) for d in documents for p in PurePosixPath(d.name).parents}
         self._found: dict[tuple[Document, str, int], str | None] = {}
         self.scripts = list(filter(None, map(self._script, documents)))
+        self.lost_reads = self.data.lost_reads(
+            [s for each in self.scripts for s in each.statements]
+        )
 
     def _script(self, document: Document) -> Script | None:
         """None while it is being analysed, as when two files import everything from each other."""

@@ -1,6 +1,7 @@
 """Which module-level names a piece of code binds, reads and changes, by Python's scope rules."""
 
 import ast
+import re
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
@@ -8,8 +9,18 @@ from dataclasses import dataclass, field
 Import = ast.Import | ast.ImportFrom
 FunctionDef = ast.FunctionDef | ast.AsyncFunctionDef
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_Function = FunctionDef | ast.Lambda
+_Token = ast.expr_context | ast.operator
 
 _CHANGE_ARGUMENT = ("setattr", "copyto", "fill_diagonal")
+LOOK_UP = ("globals", "eval", "exec")
+_READ_FILE = {
+    dot + function
+    for function in ("open", "load", "loadtxt", "genfromtxt", "fromfile", "loadmat", "read_text")
+    for dot in ("", ".")
+}
+_IN_MEMORY = ("StringIO", ".StringIO", "BytesIO", ".BytesIO")
+_WORD = re.compile(r"\b[^\W\d]\w*")
 _DATACLASS_MARKERS = ("ClassVar", "InitVar", "KW_ONLY")
 """The only annotations that must be bound: `dataclass` looks them up."""
 
@@ -33,11 +44,27 @@ class Names:
     called: set[str] = field(default_factory=set)
     """`f` for each `f(...)` and `.m` for each `x.m(...)`, at any depth."""
     attributes: set[str] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)
+    """The literals, docstrings apart."""
+    looks_up: bool = False
+    """Whether it may reach a name through a string, as `eval` does."""
     imports: list[Import] = field(default_factory=list)
     """At any depth."""
     idle_imports: list[Import] = field(default_factory=list)
     """Those inside a function that never uses them."""
     declared_global: set[str] = field(default_factory=set)
+
+    @property
+    def reads_file(self) -> bool:
+        if self.called.isdisjoint(_READ_FILE):
+            return False
+        return self.called.isdisjoint(_IN_MEMORY) and self.strings.isdisjoint(("w", "wb", "a"))
+
+    def add_mentions(self, other: "Names") -> None:
+        """Take over what does not depend on the scope."""
+        self.called |= other.called
+        self.attributes |= other.attributes
+        self.strings |= other.strings
 
 
 def names_of(nodes: Iterable[ast.AST]) -> Names:
@@ -48,7 +75,7 @@ def names_of(nodes: Iterable[ast.AST]) -> Names:
         node = pending.pop()
         if isinstance(node, ast.Name):
             (names.binds if isinstance(node.ctx, ast.Store) else names.reads).add(node.id)
-        elif isinstance(node, FunctionDef | ast.Lambda):
+        elif isinstance(node, _Function):
             pending += _function(node, names)
         elif isinstance(node, ast.ClassDef):
             pending += _class(node, names)
@@ -59,10 +86,20 @@ def names_of(nodes: Iterable[ast.AST]) -> Names:
             marker = getattr(node.annotation, "value", node.annotation)
             if isinstance(marker, ast.AST) and last_name(marker) in _DATACLASS_MARKERS:
                 pending.append(marker)
-        elif not isinstance(node, ast.Constant | ast.expr_context | ast.operator):
+        elif isinstance(node, ast.Constant):
+            if isinstance(node.value, str):
+                names.strings.add(node.value)
+        elif not isinstance(node, _Token) and not _is_docstring(node):
             _record(node, names)
             pending += ast.iter_child_nodes(node)
+    if names.strings:
+        _add_quoted(names)
     return names
+
+
+def words_in(strings: Iterable[str]) -> set[str]:
+    """Those that could be names."""
+    return set(_WORD.findall(" ".join(strings)))
 
 
 def bound_name(alias: ast.alias) -> str:
@@ -87,16 +124,41 @@ def last_name(node: ast.AST) -> str:
     return str(getattr(node, "attr", None) or getattr(node, "id", ""))
 
 
+def _is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _add_quoted(names: Names) -> None:
+    """Beside `eval`, `globals()` or `getattr`, any word in a string may be a name."""
+    if names.called.isdisjoint((*LOOK_UP, "getattr")):
+        return
+    words = words_in(names.strings)
+    names.attributes |= words
+    if names.looks_up:
+        names.reads |= words - (names.binds & names.declared_global)
+    elif "globals" in names.called:  # In a function, whose own names hide nothing from it.
+        names.reads_later |= words
+
+
 def _record(node: ast.AST, names: Names) -> None:
     match node:
+        case ast.BinOp():
+            pass  # The commonest by far: spare it the other cases.
+        case ast.Subscript(ast.Call(ast.Name("globals")), ast.Constant(str(name)), ast.Store()):
+            names.binds.add(name)
+            names.declared_global.add(name)
+        case ast.Subscript(ast.Attribute(attr="modules"), ast.Name("__name__")):
+            names.called.add("globals")  # Which is what this module is.
+            names.looks_up = True
         case ast.Attribute() | ast.Subscript():
             names.attributes.add(last_name(node))
             if not isinstance(node.ctx, ast.Load):
                 names.changes.add(root_name(node))
         case ast.Call():
             names.calls = True
-            is_method = isinstance(node.func, ast.Attribute)
-            names.called.add("." * is_method + last_name(node.func))
+            called = "." * isinstance(node.func, ast.Attribute) + last_name(node.func)
+            names.called.add(called)
+            names.looks_up |= called in LOOK_UP
         case ast.Expr(ast.Call(function, [target, *_])) if last_name(function) in _CHANGE_ARGUMENT:
             names.changes.add(root_name(target))
         case ast.Expr(ast.Call(ast.Attribute() as method)):
@@ -118,7 +180,7 @@ def _record(node: ast.AST, names: Names) -> None:
             names.binds.add(name)
 
 
-def _function(node: FunctionDef | ast.Lambda, names: Names) -> list[ast.expr]:
+def _function(node: _Function, names: Names) -> list[ast.expr]:
     """Like `_class` and `_comprehension`, return the parts that run in the enclosing scope."""
     signature = node.args
     every = [*signature.posonlyargs, *signature.args, *signature.kwonlyargs]
@@ -184,7 +246,6 @@ def _run_now(names: Names, inner: Names, local: set[str]) -> None:
 
 
 def _inherit(names: Names, inner: Names) -> None:
-    names.attributes |= inner.attributes
-    names.called |= inner.called
+    names.add_mentions(inner)
     names.imports += inner.imports
     names.idle_imports += inner.idle_imports

@@ -13,7 +13,7 @@ _Edit = tuple[ast.stmt | ast.expr, str]
 def render(block: Block, kept: Sequence[Statement], idle: Iterable[ast.expr]) -> Fragment:
     """The expressions in `idle` become None."""
     if block.node is None:
-        return Fragment(block.file, block.line, b"\n".join(block.lines).decode())
+        return Fragment(block.file, block.line, block.text)
     first, column = _start(block.node, block.lines)
     lines = block.lines[first - 1 : block.node.end_lineno]
     lines[-1] = lines[-1][: block.node.end_col_offset]

@@ -3,14 +3,16 @@
 import ast
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from grader.handin.files import CODE_SUFFIX
+from grader.handin.files import ARCHIVE_SUFFIX, CODE_SUFFIX
 from grader.handin.functions import assigned_value, is_narrower, is_stub, signature, specialised
 from grader.handin.library import Library
 from grader.handin.names import FunctionDef
+from grader.handin.parsing import parse
 from grader.handin.script import Script
 from grader.handin.slicing import Slice
-from grader.handin.statements import Statement, parse
+from grader.handin.statements import Statement
 
 _DRAFT = re.compile(
     r"(?<![a-z])(old|backup|bak|copy|draft|(?<!from.)scratch"
@@ -30,6 +32,10 @@ class Answer:
     """Its name in `origin`."""
 
     @property
+    def file(self) -> str:
+        return self.origin.document.name
+
+    @property
     def attempted(self) -> bool:
         return not is_stub(self.statement.node)
 
@@ -39,14 +45,19 @@ class Answer:
         return not self.attempted and any(not is_stub(s.node) and not s.alias for s in earlier)
 
 
-def choose(library: Library, name: str) -> tuple[Answer | None, list[Answer]]:
-    """The answer that counts, and the attempts with other code that it beats."""
+class Choice(NamedTuple):
+    answer: Answer | None
+    beaten: list[Answer]
+    """The attempts with other code."""
+
+
+def choose(library: Library, name: str) -> Choice:
     found = (_answer(library, script, name) for script in library.scripts)
     answers = sorted(filter(None, found), key=_rank, reverse=True)
     # An import of a library's function, or of a missing file's, is no rival to written code.
     rivals = [a for a in answers if a.attempted and not a.statement.alias]
     if len(rivals) < 2:
-        return next(iter(rivals or answers), None), []
+        return Choice(next(iter(rivals or answers), None), [])
     slices = {answer: Slice(library, {name: answer.script}) for answer in rivals}
     foreign = {answer for answer in rivals if slices[answer].needs_foreign}
     rivals.sort(key=lambda answer: _rank(answer, answer in foreign), reverse=True)
@@ -63,7 +74,7 @@ def choose(library: Library, name: str) -> tuple[Answer | None, list[Answer]]:
     rivals = [answer for answer in rivals if answer.statement not in aliases] or rivals
     winner, *others = sorted(rivals, key=lambda answer: answer.statement in beaten)
     code = _code(library, winner)
-    return winner, [answer for answer in others if _code(library, answer) != code]
+    return Choice(winner, [answer for answer in others if _code(library, answer) != code])
 
 
 def _merely_uses(caller: Answer, callee: Answer) -> bool:
@@ -79,7 +90,7 @@ def file_rank(script: Script) -> tuple[bool, bool, int, int, str, str]:
     nodes = (statement.node for statement in script.statements)
     written = {node.name for node in nodes if isinstance(node, FunctionDef) and not is_stub(node)}
     stem = re.sub(r"\d+", lambda number: number[0].zfill(20), CODE_SUFFIX.sub("", name).casefold())
-    is_loose = ".zip/" not in name.lower()
+    is_loose = not any(map(ARCHIVE_SUFFIX.search, name.split("/")))
     return is_loose, not _DRAFT.search(name), len(written), -name.count("/"), stem, name
 
 
@@ -103,7 +114,7 @@ def _answer(library: Library, script: Script, name: str) -> Answer | None:
         source = library.source_of(origin.document, statement)
         if source is None:
             break
-        name = name if statement.alias.name == "*" else statement.alias.name
+        name = name if statement.is_star else statement.alias.name
         origin, statement = source, source.answer(name)
     return Answer(script, origin, statement, name) if statement else None
 

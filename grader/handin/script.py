@@ -1,22 +1,22 @@
 """One file's statements, indexed by the names that they bind and change."""
 
 import ast
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-
-import numpy
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
 
 from grader.handin.classes import changing_methods
 from grader.handin.documents import Document
 from grader.handin.functions import assigned_value, defines_function, is_demo_of, is_stub
 from grader.handin.names import root_name
+from grader.handin.reach import reachable
+from grader.handin.stars import expand_stars
 from grader.handin.statements import Statement, statements_of
 
-_STAR_NAMES = {"numpy": numpy.__all__, "math": dir(math)}
 _CHANGING_METHODS = {
     *("append", "extend", "insert", "add", "update", "setdefault", "register"),
     *("pop", "remove", "discard", "clear", "sort", "reverse", "fill"),
+    *("read", "read_file", "read_string", "read_dict"),  # Of a ConfigParser.
 }
 
 
@@ -31,24 +31,19 @@ class Script:
         self._source_of = source_of
         self.is_foreign = is_foreign
         self.document = document
-        self.statements = statements_of(document)
+        self.statements = expand_stars(statements_of(document), self._names_in_source)
         self.bindings: dict[str, list[Statement]] = defaultdict(list)
         self.bindings_outside_loops: dict[str, list[Statement]] = defaultdict(list)
         self.definitions: dict[str, list[Statement]] = defaultdict(list)
         """The bindings that give a function, a class or an import."""
-        self.opaque_imports: list[Statement] = []
-        """Star imports whose names are unknown."""
+        self.opaque = [s for s in self.statements if _is_opaque(s)]
+        """The statements that may bind any name."""
         self._users: dict[str, list[Statement]] = defaultdict(list)
         self._changers: dict[str, list[Statement]] = defaultdict(list)
         self._changers_later: dict[str, set[str]] = defaultdict(set)
 
         for statement in self.statements:
-            node, names = statement.node, statement.names
-            if isinstance(node, ast.ImportFrom) and names.binds == {"*"}:
-                source = source_of(statement)
-                offered = source.bindings if source else _STAR_NAMES.get(node.module or "", [])
-                names.binds = {name for name in offered if not name.startswith("_")}
-                self.opaque_imports += [] if names.binds else [statement]
+            names = statement.names
             for name in names.binds:
                 self.bindings[name].append(statement)
                 if not statement.context.loop:
@@ -58,7 +53,7 @@ class Script:
         self._index_definitions()
         self._index_changes()
         unbound = self._users.keys() - self.bindings.keys() - self._changers_later.keys()
-        self.unbound = set() if self.opaque_imports else unbound
+        self.unbound = set() if self.opaque else unbound
 
     def definition(self, name: str) -> Statement | None:
         """The last one, which counts."""
@@ -100,13 +95,11 @@ class Script:
 
     def changed_by(self, functions: Iterable[str]) -> set[str]:
         """The names that a call to these functions may change, however indirectly."""
-        reached = set(functions)
-        pending = list(reached)
-        while pending:
-            for definition in self.definitions.get(pending.pop(), ()):
-                new = definition.names.reads_later - reached
-                reached |= new
-                pending += new
+
+        def read_by(name: str) -> Iterable[str]:
+            return chain(*(s.names.reads_later for s in self.definitions.get(name, ())))
+
+        reached = reachable(functions, read_by)
         return {name for name, changers in self._changers_later.items() if changers & reached}
 
     def changers(self, name: str) -> set[Statement]:
@@ -119,14 +112,11 @@ class Script:
 
     def functions_using(self, names: Iterable[str]) -> set[str]:
         """These names, and the functions that use them, however indirectly."""
-        found = set(names)
-        pending = list(found)
-        while pending:
-            for user in self._users.get(pending.pop(), ()):
-                new = user.defines - found
-                found |= new
-                pending += new
-        return found
+        return reachable(names, lambda name: chain(*(s.defines for s in self._users.get(name, ()))))
+
+    def _names_in_source(self, statement: Statement) -> Collection[str] | None:
+        source = self._source_of(statement)
+        return source.bindings if source else None
 
     def _is_borrowed(self, statement: Statement, name: str) -> bool:
         """As in `from torch.optim import adam` or `adam = optax.adam`."""
@@ -151,7 +141,7 @@ class Script:
         is_from = isinstance(statement.node, ast.ImportFrom)
         if not statement.alias or not is_from or not (source := self._source_of(statement)):
             return statement
-        return source.definition(name if statement.alias.name == "*" else statement.alias.name)
+        return source.definition(name if statement.is_star else statement.alias.name)
 
     def _defines(self, statement: Statement, name: str, known: dict[str, Statement | None]) -> bool:
         match assigned_value(statement, name):
@@ -198,3 +188,10 @@ class Script:
             if method in methods
             and not any(isinstance(s.node, ast.Import) for s in self.bindings.get(name, ()))
         }
+
+
+def _is_opaque(statement: Statement) -> bool:
+    """As `from unknown import *`, `exec(code)` and `globals().update(settings)` are."""
+    names = statement.names
+    sets_globals = names.looks_up and ("exec" in names.called or ".update" in names.called)
+    return not names.binds and (statement.is_star or sets_globals)

@@ -9,7 +9,7 @@ from itertools import takewhile
 from operator import attrgetter
 
 from grader.handin.lifting import lifted
-from grader.handin.scratch import Scratch
+from grader.handin.scratch import find_scratch
 from grader.handin.script import Script
 from grader.handin.statements import Statement
 
@@ -19,10 +19,10 @@ _position = attrgetter("position")
 class Sources:
     """Python's own rules, as if the scratch work were absent and the cells were in order."""
 
-    def __init__(self, script: Script, graded: Collection[str], scratch: Scratch) -> None:
+    def __init__(self, script: Script, graded: Collection[str], lost_reads: set[Statement]) -> None:
         self._script = script
         self._graded = graded
-        self._scratch = scratch
+        self.scratch = find_scratch(script, graded, lost_reads)
         self._history = cache(self._find_history)
         self._lifted = cache(partial(lifted, script, graded=graded))
 
@@ -36,8 +36,13 @@ class Sources:
 
     def at_call(self, name: str, function: Statement) -> list[Statement]:
         """What must run for `function` to read `name` once the whole file has run."""
-        history = self._seen_by(function, name)
-        return _last_value([s for s in history if self._matters(s, name, function)], name)
+        history = [s for s in self._seen_by(function, name) if self._matters(s, name, function)]
+        found = _last_value(history, name)
+        if found and found[0].position > function.position and _may_fail(found[0]):
+            # If it does, the value that was written above the function stays, as in a notebook.
+            above = [s for s in history if s.position < function.position and _replaces(s, name)]
+            return [*filter(_is_written_out, above[-1:]), *found]
+        return found
 
     def before(self, name: str, user: Statement) -> list[Statement]:
         """What must run before `user` can read `name`."""
@@ -87,7 +92,7 @@ class Sources:
 
     def _find_history(self, name: str, as_function: bool, in_main: bool) -> list[Statement]:
         """The statements that bind or change `name` and are not scratch work, in order."""
-        script, (certain, likely) = self._script, self._scratch
+        script, (certain, likely) = self._script, self.scratch
         skipped = script.passed_over(name, name in self._graded)
         usable = [s for s in script.bindings.get(name, []) if not (s in certain or s in skipped)]
         if self._is_protected(name, as_function):
@@ -101,7 +106,7 @@ class Sources:
         changers = {s for s in script.changers(name) - certain if name not in s.names.binds}
         if not bindings and all(name in s.names.reads for s in changers):  # No `setup()` binds it.
             bindings = self._lifted(name)
-        if bindings:
+        if not likely.issuperset(bindings):
             changers -= likely
         if len(outside) < len(sure) and outside:
             changers = {s for s in changers if not s.context.main_only}
@@ -123,6 +128,20 @@ def _last_value(history: list[Statement], name: str) -> list[Statement]:
 def _above(statements: list[Statement], statement: Statement) -> Statement | None:
     place = bisect_left(statements, statement.position, key=_position)
     return statements[place - 1] if place else None
+
+
+def _may_fail(statement: Statement) -> bool:
+    value = getattr(statement.node, "value", None)
+    return value is not None and not isinstance(value, ast.Constant)
+
+
+def _is_written_out(statement: Statement) -> bool:
+    """Whether it assigns a value that rests on nothing. `None` is only a placeholder."""
+    match statement.node:
+        case ast.Assign(value=ast.Constant(None)) | ast.AnnAssign(value=ast.Constant(None)):
+            return False
+    is_assignment = isinstance(statement.node, ast.Assign | ast.AnnAssign)
+    return is_assignment and not (statement.names.calls or statement.names.reads)
 
 
 def _is_fallback(statement: Statement) -> bool:

@@ -1,24 +1,20 @@
 """A document as a list of simple statements, each of which can be kept or left out."""
 
 import ast
-import threading
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from grader.handin.documents import Document
 from grader.handin.errors import Unreadable
-from grader.handin.ipython import cell_code
+from grader.handin.inlining import inlined
 from grader.handin.names import Import, Names, names_of, with_aliases
+from grader.handin.parsing import parse
 from grader.handin.recovery import split_statements
 from grader.i18n import _
 from grader.worker.loader import names_in_broken
 from grader.worker.messages import Fragment
 
 MAX_STATEMENTS = 5000
-_FILENAME = "<hand-in>"
-_PARSING = threading.Lock()  # Python 3.11 shares one recursion counter between parsing threads.
-warnings.filterwarnings("ignore", module=_FILENAME)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +26,10 @@ class Block:
     lines: list[bytes]
     node: ast.stmt | None
     """None if it is not valid Python."""
+
+    @property
+    def text(self) -> str:
+        return b"\n".join(self.lines).decode()
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,16 @@ class Statement:
     requires: list[list["Statement"]] = field(default_factory=list)
     """Groups that decide whether it runs: the `break`s of its loop, the body of its `try`."""
 
+    @property
+    def is_star(self) -> bool:
+        return self.alias is not None and self.alias.name == "*"
+
 
 def statements_of(document: Document) -> list[Statement]:
     statements: list[Statement] = []
     for cell in document.cells:
-        for block in _blocks(cell):
-            statements += _cut(block)
+        for statement in statements_in(cell):
+            statements.append(statement)
             if len(statements) > MAX_STATEMENTS:
                 message = _("{name} has more than {limit} statements outside functions. Trim it.")
                 raise Unreadable(message.format(name=document.name, limit=MAX_STATEMENTS))
@@ -74,13 +78,9 @@ def statements_of(document: Document) -> list[Statement]:
     return statements
 
 
-def parse(source: str) -> list[ast.stmt] | None:
-    try:
-        with _PARSING:
-            body = ast.parse(source, _FILENAME).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    return None if any(isinstance(node, ast.Return) for node in body) else body
+def statements_in(cell: Fragment) -> Iterator[Statement]:
+    for block in _blocks(cell):
+        yield from _cut(block)
 
 
 def is_main_guard(node: ast.AST) -> bool:
@@ -95,22 +95,19 @@ def _blocks(cell: Fragment) -> Iterator[Block]:
     pieces = [(1, cell.source, parse(cell.source))]
     if pieces[0][2] is None:
         pieces = [(line, text, parse(text)) for line, text in split_statements(cell.source)]
-    for line, text, body in pieces:
+    for number, text, body in pieces:
+        line = cell.line + number - 1
         lines = text.encode().split(b"\n")
         if body is None:
             yield Block(cell.file, line, lines, None)
         for node in body or []:
-            match node:
-                case ast.Expr(
-                    ast.Call(
-                        ast.Attribute(attr="run_cell_magic"),
-                        [ast.Constant(str(magic)), _, ast.Constant(str(code))],
-                    )
-                ):  # A `%%time` cell, in a notebook that was exported as a script.
-                    code = cell_code(f"%%{magic}\n{code}").encode(errors="replace").decode()
-                    yield from _blocks(Fragment(f"{cell.file}:{line + node.lineno - 1}", 1, code))
-                case _:
-                    yield Block(cell.file, line, lines, node)
+            if (code := inlined(node)) is None:
+                yield Block(cell.file, line, lines, node)
+                continue
+            code, start = code.encode(errors="replace").decode(), line + node.lineno - 1
+            # A string of several lines has line numbers of its own.
+            place = (f"{cell.file}:{start}", 1) if "\n" in code else (cell.file, start)
+            yield from _blocks(Fragment(*place, code))
 
 
 def _cut(block: Block) -> list[Statement]:
@@ -119,8 +116,7 @@ def _cut(block: Block) -> list[Statement]:
             return list(map(_add_headers, _leaves(block, [block.node], Context())))
         except RecursionError:
             return []  # Python cannot compile what is nested this deep either.
-    source = b"\n".join(block.lines).decode()
-    return [Statement(block, None, Names(binds=set(names_in_broken(source))))]
+    return [Statement(block, None, Names(binds=set(names_in_broken(block.text))))]
 
 
 def _leaves(block: Block, body: list[ast.stmt], context: Context) -> list[Statement]:
@@ -162,8 +158,7 @@ def _add_headers(statement: Statement) -> Statement:
     for header in reversed(statement.context.headers):
         names.reads = (names.reads - header.binds) | header.reads | header.reads_later
         names.calls |= header.calls
-        names.called |= header.called
-        names.attributes |= header.attributes
+        names.add_mentions(header)
     return statement
 
 

@@ -1,7 +1,10 @@
 import io
 import json
+import tarfile
 import zipfile
 from textwrap import dedent
+
+import numpy as np
 
 from grader.handin.reading import from_cells
 from grader.worker.loader import load
@@ -27,6 +30,10 @@ def result(handin, name="f"):
     return load(handin.program(name))[0]()
 
 
+def call_once(function):
+    return np.array(function(), float)
+
+
 def notebook(*cells):
     cells = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}, indent=1, ensure_ascii=False)
@@ -37,6 +44,17 @@ def zipped(files):
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tarred(files, compression="gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        for name, content in files.items():
+            data = content if isinstance(content, bytes) else content.encode()
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
     return buffer.getvalue()
 
 

@@ -7,11 +7,12 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.handin import tar
 from grader.handin.archive import list_zip
 from grader.handin.documents import read_documents
+from grader.handin.parsing import parse
 from grader.handin.reading import Unreadable, from_cells
-from grader.handin.statements import parse
-from tests.handin.helpers import result, zipped
+from tests.handin.helpers import result, tarred, zipped
 from tests.handin.test_slicing import CASES
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -94,3 +95,16 @@ def test_a_damaged_zip_is_read_or_refused(changes):
     with suppress(Unreadable):
         for member in list_zip(io.BytesIO(data), "a.zip"):
             assert len(member.read()) <= member.size
+
+
+@quick
+@given(st.dictionaries(st.integers(0, 520), st.sampled_from(b"\0\xff/.-17xLS"), max_size=4))
+def test_a_damaged_tar_is_read_or_refused(changes):
+    data = bytearray(tarred({"a.py": "x = 1\n" * 9}, ""))
+    for position, value in changes.items():
+        data[position] = value
+    data[148:156] = b" " * 8  # A right checksum, or the damage would go no further.
+    data[148:155] = b"%06o\0" % sum(data[:512])
+    with suppress(Unreadable):
+        for member in list_zip(io.BytesIO(tar.as_zip(bytes(data), "a.tar")), "a.tar"):
+            assert len(member.read()) <= len(data)

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 import reference
+from grader.handin.files import own_files
 from grader.handin.library import MAX_CODE_KB
-from grader.handin.reading import Unreadable, from_cells, own_files, read_handin
+from grader.handin.reading import Unreadable, from_cells, read_handin
 from grader.i18n import speaking
 from grader.worker.loader import load
-from tests.handin.helpers import STUB, notebook, result, returning, text_of, write, zipped
+from tests.handin.helpers import STUB, notebook, result, returning, tarred, text_of, write, zipped
 
 ONE, TWO = returning(1), returning(2)
 DATA = "X = [" + "1," * MAX_CODE_KB * 512 + "]\n"
@@ -19,8 +20,32 @@ FRENCH = (
     "# Décroissance : l’été, à côté de la vallée…\n"
     "def f():\n    pas_élevé = len('é')\n    return pas_élevé\n"
 )
+RAR = b"Rar!\x1a\x07\x01\0"
 V3 = json.dumps({"worksheets": [{"cells": [{"cell_type": "code", "input": ONE}]}], "nbformat": 3})
 MARKDOWN = json.dumps({"cells": [{"source": ONE}, {"cell_type": "markdown", "source": TWO}]})
+COLAB = "# Commented out IPython magic to ensure Python compatibility.\n"
+MARIMO = """import marimo
+app = marimo.App(width="medium")
+with app.setup:
+    import math
+@app.cell(hide_code=True)
+def _(
+    K,
+):
+    def f():
+
+        return g(K)
+    return (f,)
+@app.function
+def g(x):
+    return math.cos(x)
+@app.cell
+def _():
+    K = 0
+    return (
+        K,
+    )
+"""
 CLUTTER = dict.fromkeys(
     [
         "__MACOSX/z.py",
@@ -55,6 +80,28 @@ def read(folder, files, wanted=("f",)):
         {"a.ipynb": V3},
         {"a.ipynb": MARKDOWN},
         {"a.zip": zipped({"in/b.ZIP": zipped({"deep/a.py": ONE})})},
+        {
+            "in/a.ipynb": zipped(
+                {"a.ipynb": notebook("from h import *", returning("K")), "h.py": "K = 1"}
+            )
+        },
+        {"a.tar.gz": tarred({"./in/a.py": ONE} | CLUTTER)},
+        {"a.tar (1).gz": tarred({"a.zip": zipped({"a.py": ONE})})},
+        {"a.zip": zipped({"a.TGZ": tarred({"a.py": ONE})})},
+        {"a.tar": tarred({"a.py": ONE}, "")},
+        {"a.tar.bz2": tarred({"a.py": ONE}, "bz2")},
+        {"a.tar.xz": tarred({"a.py": ONE}, "xz")},
+        {"Untitled0": notebook(ONE), "a.py": STUB, "Makefile": TWO},
+        {"answers.txt": ONE, "notes.txt": "Voir answers.txt"},
+        {"a.py": ONE, "notes.txt": TWO},
+        {"a.py": COLAB + "# %%time\n# def f():\n#\n#     return 1\n\n# def f(): return 2"},
+        {"a.py": COLAB + "# %%writefile h.py\n# K = 1\n\nfrom h import K\n" + returning("K")},
+        {"a.py": ONE + COLAB + "# %%script false\n# def f(): return 2"},
+        {"a.py": MARIMO},
+        {"a.zip": zipped({"a.py": ONE, "d/" * 30_000 + "z.py": TWO})},
+        {"a.py": f"get_ipython().run_cell_magic('writefile', 'h.py', {ONE!r})"},
+        {"TP 4.2 Dupont": notebook(ONE)},
+        {"a.zip": tarred({"a.py": ONE})},
         {"a.py": STUB, "a.ipynb": notebook(ONE)},
         {"a.py": ONE, "a.ipynb": notebook(STUB)},
         {"a.py": ONE, "z.ipynb": notebook('def f():\n  "Doc."\n  return (1)  # same')},
@@ -96,6 +143,30 @@ def test_encodings(encoding, newline, tmp_path):
         handin = read_handin(tmp_path / name, ["f"])
         assert "pas_élevé" in text_of(handin.program("f"))
         assert result(handin) == 1
+
+
+@pytest.mark.parametrize(
+    ("run", "file"),
+    [
+        ("%run -i ./h.py --fast", "h.py"),
+        ('%run "1 mes-outils.ipynb"', "1 mes-outils.ipynb"),
+        ("%run ../lib/h.py", "lib/h.py"),
+        ("%run /content/drive/h.py", "h.py"),
+        ("get_ipython().run_line_magic('run', 'h.py')", "h.py"),
+        ("runfile('C:/Users/Zoé/h.py', wdir='C:/Users/Zoé')", "h.py"),
+        ("exec(open('h.py', encoding='utf-8').read())", "h.py"),
+        ("exec(Path('h.py').read_text(), globals())", "h.py"),
+    ],
+)
+def test_a_file_that_is_run_gives_its_names(run, file, tmp_path):
+    files = {"a.ipynb": notebook(run, returning("_g(K)")), file: "K = 1\ndef _g(x): return x"}
+    handin = read(tmp_path, files)
+    assert (result(handin), handin.notes) == (1, [])
+
+
+def test_a_star_import_gives_no_private_name(tmp_path):
+    with pytest.raises(NameError):
+        result(read(tmp_path, {"a.py": "from h import *\n" + returning("_K"), "h.py": "_K = 1"}))
 
 
 def test_only_what_is_used_of_a_second_file_is_kept(tmp_path):
@@ -184,7 +255,7 @@ def test_oversized_data_is_left_out_and_noted(files, tmp_path):
 
 def test_a_function_that_reads_a_data_file_is_told_why_it_cannot(tmp_path):
     files = {"a.py": "K = open('k.txt').read()\n" + returning("K") + returning(1, "g")}
-    assert "Data files are not available" in read(tmp_path, files).notes[0]
+    assert "a file that is not available" in read(tmp_path, files).notes[0]
     assert read(tmp_path, files, ["g"]).notes == []
 
 
@@ -255,6 +326,12 @@ def test_a_single_file_imports_its_neighbours_only_on_request(tmp_path):
         ({"a.ipynb": "<html>", "a.py": STUB}, "not a valid notebook"),
         ({"a.py": "{\\rtf1\\ansi def f():\\par return 1}"}, "not Python code"),
         ({"a.zip": zipped({"a.py": ONE})[:-30]}, "cannot be unzipped"),
+        ({"a.tgz": tarred({"a.py": ONE})[:-30]}, "cannot be unzipped"),
+        ({"a.tgz": tarred({"../a.py": ONE})}, "leads out"),
+        ({"a.tgz": tarred({"/a.py": ONE})}, "leads out"),
+        ({"a.rar": RAR, "a.py": STUB, "notes.txt": ONE}, "is a RAR archive"),
+        ({"a.zip": RAR}, "is a RAR archive"),
+        ({"a.7z": b"7z\xbc\xaf\x27\x1c"}, "is a 7z archive"),
         ({"a.py": "#" * (MAX_CODE_KB * 1024 + 1)}, "KB of code"),
         ({"a.py": ONE, "z.py": DATA + TWO}, "KB of code"),
         ({"a.py": "from data import X\n" + returning("X[0]"), "data.py": DATA}, "KB of code"),
@@ -267,7 +344,7 @@ def test_unreadable(files, reason, tmp_path):
         read(tmp_path, files)
 
 
-@pytest.mark.parametrize("damaged", ["b.ipynb", "data.zip"])
+@pytest.mark.parametrize("damaged", ["b.ipynb", "data.zip", "data.tgz"])
 def test_a_damaged_file_beside_an_answer_is_only_noted(damaged, tmp_path):
     handin = read(tmp_path, {"a.py": ONE, damaged: "junk"})
     assert result(handin) == 1
@@ -290,6 +367,13 @@ def test_size_limit(tmp_path):
     for path in (big, big.parent, tmp_path / "a.zip"):
         with pytest.raises(Unreadable, match="50 MB"):
             read_handin(path, ["f"])
+
+
+def test_a_large_tar_is_left_out(tmp_path):
+    write(tmp_path, {"a.tgz": tarred({"data": bytes(51 * 2**20)})})
+    with pytest.raises(Unreadable, match="more than 50 MB"):
+        read_handin(tmp_path / "a.tgz", ["f"])
+    assert "a.tgz" in read(tmp_path, {"a.py": ONE}).notes[0]
 
 
 def test_zips_nest_only_so_deep(tmp_path):

@@ -95,6 +95,34 @@ CONSTANTS = {
     "walrus": "[(K := i) for i in range(2)]\n" + USES_K,
     "sort key": "S = -1\nK = sorted([0, 1], key=lambda x: S * x)[0]\nS = 1\n" + USES_K,
     "under the main guard": USES_K + "if __name__ == '__main__':\n    K = 1",
+    "kept when a later value fails": "K = 1\n" + USES_K + "K = {}['absent']",
+    "optional file": "import os\nJ = 1\nif os.path.exists('absent'):\n    J = open('absent')\n"
+    "T = {}\nT[0] = J\n" + returning("T[0]"),
+    "loader with a fallback": "def g():\n    try:\n        return open('absent')\n"
+    "    except OSError:\n        return 1\nK = 0\nK = g()\n" + USES_K,
+    "loaded from a string": "import io, json\nK = 0\nK = json.load(io.StringIO('1'))\n" + USES_K,
+    "object that can also plot": "import absent\nclass A:\n    def show(self): absent.plot()\n"
+    "a = A()\na.k = 1\n" + returning("a.k"),
+}
+
+STRINGS = {
+    "globals": returning(1, "g") + "def f():\n    g = globals()['g']\n    return g()",
+    "globals at the top": "J = 1\nK = [globals().get(n) for n in ['J']][0]\n" + USES_K,
+    "set through globals": "globals()['K'] = 1\n" + USES_K,
+    "eval": "K = 1\nx = SCRATCH\ndef f(x=1): return eval('K * x')",
+    "eval at the top": "J = 2\nK = eval('J - 1')\nJ = 'SCRATCH'\n" + USES_K,
+    "eval of the function": "K = 1\n" + USES_K + "K = eval('f(SCRATCH)')",
+    "docstring beside eval": "K = SCRATCH\ndef f():\n    'K'\n    return eval('1')",
+    "exec": returning(0) + "exec('def f():\\n    return K\\nprint(SCRATCH)')\nexec('K = 1')",
+    "name passed to globals": returning(1, "g")
+    + "def call(n): return globals()[n]()\n"
+    + returning("call('g')"),
+    "formula in a constant": "K = 1\nF = 'K * K'\n" + returning("eval(F)"),
+    "exec of a variable": "J = 1\ncode = 'K = J'\nexec(code)\n" + USES_K,
+    "update of globals": "globals().update(K=1)\nglobals().update(r=f(SCRATCH))\n" + USES_K,
+    "own module": "import sys\nK = 1\n" + returning("getattr(sys.modules[__name__], 'K')"),
+    "exec elsewhere": ONE + "exec('def f(): return SCRATCH', {})",
+    "getattr": "%%writefile h.py\nK = 1\n---\nimport h\n" + returning("getattr(h, 'K')"),
 }
 
 IMPORTS = {
@@ -111,6 +139,8 @@ IMPORTS = {
     "    pass\n" + returning("math.cos(0)"),
     "star": "from SCRATCH import *\nfrom numpy import *\n" + returning("sum([[1]], axis=(0, 1))"),
     "unknown star": "from statistics import *\n" + returning("mean([1])"),
+    "pylab": "from pylab import *\n" + returning("max(0, norm(ones(1))) * np.cos(0)"),
+    "pylab magic": "%pylab inline\n" + returning("cos(0)"),
     "unused inside": "def f():\n    import SCRATCH\n    return 1",
     "tried inside": "def f():\n    try:\n        import absent\n    except ImportError:\n"
     "        return 1",
@@ -131,6 +161,11 @@ SCRATCH = {
     "input": "K = 1\n" + USES_K + "K = float(input('SCRATCH'))",
     "input in a condition": "K = 1\n" + USES_K + "if input('SCRATCH'): K = 2",
     "plot": "import matplotlib.pyplot as p\nK = 1\n" + USES_K + "K = p.plot('SCRATCH')\nK += 1",
+    "lost file": "import numpy as np\nK = 1\n" + USES_K + "K = np.loadtxt('SCRATCH')\nK = K / 2",
+    "lost file in a helper": "def g():\n    with open('SCRATCH') as file: return file.read()\n"
+    "K = int('1')\nK = g()\n" + USES_K,
+    "network": "from urllib import request\nK = 1\n" + USES_K + "K = request.urlopen('SCRATCH')",
+    "command line": "import sys\nK = 1\nK = sys.argv[1] + 'SCRATCH'\n" + USES_K,
     "undefined name": "K = 1\n" + USES_K + "K = SCRATCH * 2",
     "result of the function": "K = 1\n" + USES_K + "r = f('SCRATCH')\nK = r",
     "through a helper": "K = 1\n" + USES_K + "def g():\n    global K\n    K = f('SCRATCH')\ng()",
@@ -170,6 +205,8 @@ CELLS = {
     "remainder is no magic": "!ls\ndef f():\n    return (3\n% 2)",
     "string is no magic": "!ls\ndef f():\n    return '''\n!a'''.count('!')",
     "timed": "\n%%capture out\n%%time\n" + ONE,
+    "prompts": ">>> def f():\n...     return K\n---\nIn [1]: K = (\n   ...: 1)",
+    "exported line": "get_ipython().run_line_magic('time', 'K = 1')\n" + USES_K,
     "shell": ONE + "---\n%%bash\ndef f(): SCRATCH",
     "indented": "    K = 1\n    def f():\n        return K\n---\npass",
     "written file": "%%writefile h.py\nK = 0\n---\n%%writefile -a h.py\nK += 1\n---\n"
@@ -182,6 +219,7 @@ CELLS = {
 GROUPS = {
     "definition": DEFINITIONS,
     "constant": CONSTANTS,
+    "string": STRINGS,
     "import": IMPORTS,
     "scratch": SCRATCH,
     "cells": CELLS,
@@ -220,6 +258,7 @@ def test_an_import_of_the_answer_is_kept_for_the_worker_to_refuse():
         (ONE + "import absent\n" + returning("absent.f()"), NameError),
         (ONE + "f = lambda: 1 / 0", ZeroDivisionError),
         (ONE + "def f(): 1 / 0", ZeroDivisionError),
+        ("K = 1\n" + returning("1 / K") + "K = int('0')", ZeroDivisionError),
         (USES_K + "for i in [1]:\n    K = i\n    f()", NameError),
         (USES_K + "def main():\n    K = 1\n    f()\nmain()", NameError),
         ("import absent\nclass C:\n    k = absent.k\n" + returning("C.k"), NameError),
