@@ -51,7 +51,15 @@ def _chosen_files(path: Path, folder: Path, task: Task) -> Files:
         for rival in (name for name in work if _compete(name, chosen, work)):
             # A notebook that does not count may still hold the written answers.
             files[rival] = _without_code(files[rival]) if _is_notebook(rival) else b""
-    return {name: data for name, data in files.items() if data}
+    data_files = _data_files(folder / (chosen or ""), folder, wanted)
+    return {name: data for name, data in files.items() if data} | data_files
+
+
+def _data_files(counted: Path, folder: Path, wanted: Collection[str]) -> Files:
+    """Those that the answers read."""
+    programs = filter(None, map(read_handin(counted, wanted, neighbours=True).program, wanted))
+    named = {name: data for program in programs for name, data in program.data.items()}
+    return {name: data for name, data in named.items() if (folder / name).is_file()}
 
 
 def _work_in(file: Path, wanted: Collection[str]) -> set[str]:

@@ -159,6 +159,11 @@ def test_plain_names_that_look_like_canvas_are_not_merged(tmp_path):
     assert list(found) == ["hw_2027_0105_ann", "hw_2027_0105_bob"]
 
 
+def test_a_double_suffix_is_no_part_of_a_name(tmp_path):
+    found, _ = from_names(tmp_path, "ann.tar.gz", "bob.py.txt", "j.doe.zip")
+    assert list(found) == ["ann", "bob", "j.doe"]
+
+
 def test_student_names_are_safe_and_stay_apart(tmp_path):
     found, _ = from_names(tmp_path, "a*.py", "a?.py", "=b,c.py", "Eve.py", "eve.py")
     assert len({student.lower() for student in found}) == 5

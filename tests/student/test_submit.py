@@ -55,3 +55,16 @@ def test_an_earlier_upload_is_no_rival_to_later_work(grader, folder):
     (folder / "work.py").write_text(code("rmsprop.adagrad"))
     result = json.loads(grader("check", "--json", cwd=folder).stdout)
     assert (result["points"], result["notes"]) == (0, [])
+
+
+def test_the_upload_holds_the_data_that_answers_read_and_no_other(grader, folder):
+    (folder / "work.ipynb").unlink()
+    (folder / "data").mkdir()
+    (folder / "data" / "one.txt").write_text("1")
+    (folder / "diary.csv").write_text("private")
+    (folder / "work.py").write_text(
+        "ONE = float(open('data/one.txt').read())\n"
+        "def sgd(g, p, eta, state, t):\n    return p - ONE * eta * g, None\n"
+    )
+    assert "Total: 2/8" in grader("submit", cwd=folder).stdout
+    assert zipfile.ZipFile(folder / "hand-in.zip").namelist() == ["work.py", "data/one.txt"]

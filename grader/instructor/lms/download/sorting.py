@@ -11,7 +11,7 @@ _DEEPEST = 8
 _PAPERWORK = re.compile(
     r"(readme|index)(\.(?!py$|ipynb$|zip$)\w+)?|[^/]*\.(csv|tsv|xlsx?|ods|toml|md)", re.IGNORECASE
 )
-_EXTENSIONS = re.compile(r"(\.(py|ipynb))?\.[^.]+$", re.IGNORECASE)
+_EXTENSIONS = re.compile(r"(\.(py|ipynb|tar))?\.[^.]+$", re.IGNORECASE)
 
 
 def in_lms(members: list[str]) -> dict[str, Place]:
