@@ -93,6 +93,8 @@ def topic_sections(topic: str, language: str) -> list[Section]:
 
 def _section(text: str, whole_topic: tuple[str, ...], path: Path) -> Section:
     title, _newline, body = (part.strip() for part in text.partition("\n"))
+    if stray := _DIRECTIVE.search(body, 1):
+        raise UserError(f"{path}: {stray[0]} must come just after a ## heading of its own.")
     if not body.startswith("<!--"):
         return Section(title, body, concerns=whole_topic)
     directive = _DIRECTIVE.match(body)

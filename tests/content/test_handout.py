@@ -113,6 +113,12 @@ def test_a_heading_in_a_code_block_starts_no_section(rewrite_optimizers):
     assert titles("sgd") == ["A"]
 
 
+def test_a_directive_without_a_heading_is_named(rewrite_optimizers):
+    rewrite_optimizers(b"# T\n## A\n<!-- exercise sgd -->\nText\n<!-- question why for sgd -->\n")
+    with pytest.raises(UserError, match="why for sgd --> must come just after a ## heading"):
+        handout.sections(["sgd"])
+
+
 def test_a_misspelt_directive_is_named(rewrite_optimizers):
     rewrite_optimizers(b"# T\n## Plain\n<!-- exercice sgd -->\n")
     with pytest.raises(UserError, match=r"handout\.en\.md: the comment under 'Plain'"):

@@ -41,11 +41,11 @@ def test_right_answers_pass_and_wrong_ones_fail_under_every_seed(name):
             group = right if answer["verdict"] == "right" else wrong
             group[answer["id"]] = function_in(answer["source"], name)
     for seed in SEEDS:
-        key = secret_key(name, seed)
-        assert [label for label, f in right.items() if not passes(name, f, key)] == [], seed
+        key, where = secret_key(name, seed), f"misjudged under the seed {seed}"
+        assert [label for label, f in right.items() if not passes(name, f, key)] == [], where
         # The long runs are the same under every seed, and few wrong answers get as far.
         suspects = [label for label, f in wrong.items() if passes(name, f, key)]
-        assert [s for s in suspects if passes(name, wrong[s], key, headlines=True)] == [], seed
+        assert [s for s in suspects if passes(name, wrong[s], key, headlines=True)] == [], where
 
 
 def passes(name, function, key, headlines=False):

@@ -17,4 +17,4 @@ def test_on_a_slow_machine_a_students_run_is_cut_short_and_an_oracles_is_not(nam
     whole = len(PUBLIC[name].published[-1].expected)
     monkeypatch.setattr(time, "process_time", itertools.count().__next__)
     functions = [reference_function(name)]
-    assert len(attempt(functions, call)) < len(trusted_output(functions, call)) == whole
+    assert len(attempt(functions, call)) < len(trusted_output(functions, call, "run")) == whole

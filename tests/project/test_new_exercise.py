@@ -41,3 +41,35 @@ def test_a_new_exercise_reaches_the_stubs_the_notebook_and_the_grades(checkout, 
     _brier, clip = json.loads((course / "results" / "extra" / "ada.json").read_text())["exercises"]
     assert (clip["points"], clip["mistakes"]) == (0, ["always_scaled", "limit_ignored"])
     assert "a short g is lengthened" in clip["message"]
+
+    def refusal(file, old, new, *arguments):
+        text = (checkout / file).read_text("utf-8")
+        (checkout / file).write_text(text.replace(old, new), "utf-8")
+        command = [sys.executable, "-m", *arguments]
+        done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
+        (checkout / file).write_text(text, "utf-8")
+        assert done.returncode and "Traceback" not in done.stderr
+        return done.stderr
+
+    release = "grader", "release", "--course", "course"
+    stale = refusal(
+        "reference/validation.py", "limit: float = 1.0", "limit: float = 2.25", *release
+    )
+    assert "nox -s generate -- clip_norm" in stale
+    private, cases = (
+        "assignments/validation/private/__init__.py",
+        "assignments/validation/clipping.py",
+    )
+    for *slip, message in [
+        (
+            private,
+            'MARKING["clip_norm"]',
+            'MARKING["clipnorm"]',
+            "'clipnorm', which is no exercise",
+        ),
+        (private, '"always_scaled" in', '"scaled" in', "'always_scaled' of clip_norm passes every"),
+        (private, "(slips: Slips, g:", "(g:", "takes `slips` first"),
+        (cases, ".and_varied(limit=0.5)", "", "clip_norm, check long: return the cases in a list"),
+        (cases, "[Case(g=", "[Case(grad=", "clip_norm, check short: a right answer fails"),
+    ]:
+        assert message in refusal(*slip, "grader.instructor.authoring", "clip_norm")

@@ -15,6 +15,7 @@ from grader.instructor.authoring.general import general_mistakes
 from grader.instructor.authoring.marking import Mistake, marking
 from grader.instructor.authoring.stubs import reference_function
 from grader.judge.comparison import NO_VALUE, Answer, matching_rows, observed, trace_tolerances
+from grader.judge.failures import describe_failure
 from grader.judge.key import Key, Known, Sample
 from grader.worker.messages import Array, Call, Failure, Function, Probe
 from grader.worker.patience import unhurried
@@ -40,7 +41,9 @@ def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
     samples = []
     for check in exercise.checks:
         rng = np.random.default_rng([seed, zlib.crc32(f"{exercise.id}.{check.id}".encode())])
-        for case in check.cases(rng):
+        if isinstance(cases := check.cases(rng), Case):
+            raise GraderError(f"{exercise.id}, check {check.id}: return the cases in a list.")
+        for case in cases:
             sample = _sample(exercise, check.id, case, exercise.probe)
             if exercise.observe:
                 sample = replace(sample, expected=exercise.observe(case.arguments, sample.expected))
@@ -48,19 +51,20 @@ def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
     return samples
 
 
-def trusted_output(functions: Sequence[Function], call: Call) -> Array:
+def trusted_output(functions: Sequence[Function], call: Call, where: str) -> Array:
     with unhurried():
         outcome = attempt(functions, call)
     if isinstance(outcome, Failure):
-        raise GraderError(f"{call.probe.__name__} fails on a right answer: {outcome}")
+        raise GraderError(f"{where}: a right answer fails. {describe_failure(outcome)}")
     return outcome
 
 
 def _sample(exercise: Exercise, check: str, case: Case, probe: Probe) -> Sample:
     oracle = marking(exercise.id).oracle or reference_function(exercise.id)
-    expected = trusted_output([oracle], Call(probe, case.arguments))
+    where = f"{exercise.id}, check {check}"
+    expected = trusted_output([oracle], Call(probe, case.arguments), where)
     if not np.isfinite(expected).all():
-        raise GraderError(f"The oracle's output is not finite in the check {check}.")
+        raise GraderError(f"{where}: the oracle's output is not finite.")
     return Sample(check, case.rtol, case.arguments, expected)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.content import catalog
 from grader.content.exercise import Experiment
-from grader.judge.key import Keys, store
+from grader.judge.key import Key, Keys, store
 from grader.worker.messages import Call
 
 PUBLIC_SEED = 0
@@ -33,15 +33,19 @@ def write_keys(folder: Path, names: Iterable[str], seed: int) -> None:
     """Build the keys that are missing or stale."""
     keys = Keys(folder)
     stale = [name for name in dict.fromkeys(names) if not _current(keys.path(name), name, seed)]
-    _build(keys, stale, seed)
-    for name in stale:
+    for name, key in _built(stale, seed):
+        key.save(keys.path(name))
         _stamp_path(keys.path(name)).write_text(_stamp(keys.path(name), name, seed))
 
 
 def write_public_keys(names: Iterable[str]) -> None:
     """Rebuild these exercises' public keys, and the expected curves of their experiments."""
+    from grader.instructor.authoring.soundness import require_real_mistakes
+
     names = list(names)
-    _build(Keys.public(), names, PUBLIC_SEED)
+    for name, key in _built(names, PUBLIC_SEED):
+        require_real_mistakes(name, key)
+        key.save(Keys.public().path(name))
     for experiment in catalog.experiments(catalog.exercises()):
         if set(names) & set(experiment.needs):
             _write_experiment(experiment)
@@ -61,16 +65,15 @@ def _current(key: Path, name: str, seed: int) -> bool:
     return key.exists() and stamp.exists() and stamp.read_text() == _stamp(key, name, seed)
 
 
-def _build(keys: Keys, names: list[str], seed: int) -> None:
+def _built(names: list[str], seed: int) -> Iterable[tuple[str, Key]]:
     if not names:
-        return
+        return []
     from joblib import Parallel, delayed
 
     from grader.instructor.authoring.building import build_key
 
     pool = Parallel(min(len(names), os.cpu_count() or 1))
-    for name, key in zip(names, pool(delayed(build_key)(n, seed) for n in names), strict=True):
-        key.save(keys.path(name))
+    return zip(names, pool(delayed(build_key)(name, seed) for name in names), strict=True)
 
 
 def _write_experiment(experiment: Experiment) -> None:
@@ -79,8 +82,9 @@ def _write_experiment(experiment: Experiment) -> None:
 
     functions = [reference_function(name) for name in experiment.needs]
     # These are only drawn, so half the digits will do.
+    calls = {label: Call(experiment.probe, run) for label, run in experiment.runs().items()}
     expected = {
-        label: trusted_output(functions, Call(experiment.probe, arguments)).astype("float32")
-        for label, arguments in experiment.runs().items()
+        label: trusted_output(functions, call, experiment.id).astype("float32")
+        for label, call in calls.items()
     }
     store(Keys.public().experiment_path(experiment.id), expected)

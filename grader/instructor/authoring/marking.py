@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from grader.content import catalog
+from grader.errors import UserError
 from grader.judge.key import Known
 from grader.worker.messages import Function
 
@@ -51,4 +52,6 @@ def marking(name: str) -> Marking:
     """From `MARKING` in the topic's `private` package."""
     module = f"assignments.{catalog.topic_of(name)}.private"
     found: dict[str, Marking] = import_module(module).MARKING if find_spec(module) else {}
+    if unknown := sorted(found.keys() - catalog.exercises().keys()):
+        raise UserError(f"{module}.MARKING has an entry for {unknown[0]!r}, which is no exercise.")
     return found.get(name, Marking())

@@ -6,6 +6,7 @@ import nbformat
 
 from grader.errors import UserError
 from grader.instructor.authoring.keys import write_keys
+from grader.instructor.authoring.soundness import require_current_public_key
 from grader.instructor.bundles import write_bundles
 from grader.instructor.course.folder import Course, write_if_changed
 from grader.instructor.course.releasing import edits, generation, retiring
@@ -28,6 +29,8 @@ def build(course: Course) -> None:
             generation.rehearse(sources[name].notebook, path)
 
         exercises = {key for name in course.assignments for key in course.scheme(name).points}
+        for exercise in sorted(exercises):
+            require_current_public_key(exercise)
         write_keys(course.keys, sorted(exercises), seed)
         for name, source in sources.items():
             _write_source(course, name, source)

@@ -1,0 +1,48 @@
+"""Stops an author's slip before it reaches students as a wrong grade or a lost diagnosis."""
+
+import numpy as np
+
+from grader.content import catalog
+from grader.errors import GraderError, UserError
+from grader.instructor.authoring.marking import marking
+from grader.instructor.authoring.stubs import reference_function
+from grader.judge.comparison import Answer, matching_rows, observed, trace_tolerances
+from grader.judge.key import Key, Keys
+from grader.worker.messages import Call, Function
+from grader.worker.probing import attempt
+
+
+def require_current_public_key(name: str) -> None:
+    """Kits hold this key and courses build their own, so a stale one misleads every student."""
+    reference = reference_function(name)
+    try:
+        is_current = _passes(name, reference, Keys.public()[name])
+    except GraderError:
+        is_current = False
+    if not is_current:
+        raise UserError(
+            f"The public key of {name} is missing, or its reference no longer passes it. In the "
+            f"repository, run `nox -s generate -- {name}`."
+        )
+
+
+def require_real_mistakes(name: str, key: Key) -> None:
+    declared = marking(name)
+    if not _passes(name, declared.making([], reference_function(name)), key):
+        raise UserError(
+            f"With no slip, the family of {name} should be a right answer, and is not. It takes "
+            "`slips` first, then the student's arguments."
+        )
+    right = np.array([Answer(sample, sample.expected).trace for sample in key.seeded])
+    if rows := matching_rows(key.traces, right, trace_tolerances(key.seeded)):
+        harmless = key.mistakes[key.combinations[rows[0]][0]]
+        raise UserError(
+            f"The mistake {harmless.id!r} of {name} passes every "
+            "case. Check its spelling in the family, or add a case that shows it."
+        )
+
+
+def _passes(name: str, function: Function, key: Key) -> bool:
+    exercise = catalog.exercise(name)
+    outcomes = ((s, attempt([function], Call(exercise.probe, s.arguments))) for s in key.seeded)
+    return all(Answer(s, observed(exercise, s, outcome)).right for s, outcome in outcomes)
