@@ -146,6 +146,10 @@ def test_a_manual_score_on_replaced_work_is_kept_and_pointed_out(course):
     assert run.marks[0].total == 4
     assert "Changed since its manual score" in report.attention(run)[0][1]
 
+    hand_in(course, "ada", notebook(course, conditioning=CONDITIONING), "quiz.ipynb")
+    why = report.attention(grade_class(course, "quiz"))[0][1]
+    assert "conditioning (3, though the checks now give 6), steps_to_shrink." in why
+
 
 def test_penalties_follow_deadlines_and_marks_without_regrading(course):
     times = {"ada": "2027-02-01 22:59:00.0 UTC", "bob": "2027-02-03 01:30:00 +0100", "cyd": "soon"}
@@ -294,3 +298,11 @@ def test_looking_at_a_hand_in_does_not_change_it(course):
         hand_in(course, "ada", "x", trace)
     run = grade_class(course, "quiz")
     assert (run.graded, report.attention(run)) == (0, [])
+
+
+def test_the_size_limit_holds_in_submitted_as_in_a_download(course):
+    hand_in(course, "ada", RIGHT)
+    data = hand_in(course, "ada", bytes(51 * 2**20), "data.bin")
+    assert "larger than 50 MB" in grade_class(course, "quiz").marks[0].withheld
+    data.unlink()
+    assert grade_class(course, "quiz").marks[0].total == 10

@@ -2,15 +2,30 @@
 
 import html
 import json
+import os
 import re
+from datetime import datetime
 
 import pytest
 
 from grader.errors import UserError
 from grader.instructor.course.folder import Course
+from grader.instructor.grading import report
+from grader.instructor.grading.run import grade_class
 from grader.instructor.lms.export import export
 from tests.course.classroom import MOMENTUM, edited, mark_by_hand, notebook, put
-from tests.lms.campus import LATE_POLICY, column, exported, pages, parse, sample_text, spell
+from tests.lms.campus import (
+    LATE_POLICY,
+    as_notebook,
+    column,
+    download,
+    exported,
+    pages,
+    parse,
+    sample_text,
+    spell,
+    zipped,
+)
 
 MOODLE, FRENCH = sample_text("moodle-worksheet-en"), sample_text("moodle-worksheet-fr")
 CANVAS = sample_text("canvas-gradebook")
@@ -193,3 +208,30 @@ def test_an_extension_that_fits_nobody_is_told_at_export(moodle, tmp_path, capsy
     extension = 'extensions."Jean-Luc Dupont" = 2026-10-09'
     exported(edited(moodle, append=LATE_POLICY + extension), tmp_path, MOODLE)
     assert "Extension not applied:\n  Jean-Luc Dupont: " in capsys.readouterr().out
+
+
+def test_an_older_moodle_download_does_not_undo_a_resubmission(moodle, tmp_path):
+    files = download("moodle-zip-members")
+    older = zipped(tmp_path / "older.zip", files)
+    newer = zipped(tmp_path / "newer.zip", files | {next(iter(files)): as_notebook("x = 1")})
+    run = grade_class(moodle, "quiz", newer, trust=True)
+    assert [who for who, why in report.attention(run) if "replaced/" in why] == ["Éloïse Lefèvre"]
+    run = grade_class(moodle, "quiz", older, trust=True)
+    assert (run.graded, run.marks[0].total) == (0, 0)
+    assert [student for student, _why in run.filed.left_out] == ["moodle-quiz-4101"]
+
+    moodle.submitted("quiz", "moodle-quiz-4101").rename(tmp_path / "removed")
+    assert grade_class(moodle, "quiz", older, trust=True).marks[0].total == 10
+
+
+def test_work_handed_in_after_the_download_holds_the_grade_back(moodle, tmp_path, capsys):
+    downloaded = datetime.fromisoformat("2021-03-15T12:00Z").timestamp()
+    for receipt in moodle.receipt("quiz", "any").parent.iterdir():
+        os.utime(receipt, (downloaded, downloaded))
+    sheet = with_times("2021-03-15 13:30", "2021-03-15 12:30", "2999-01-01 00:00")
+    assert column(exported(moodle, tmp_path, sheet), "Grade")[:3] == ["", "16.00", "14.00"]
+    assert "again since your download" in capsys.readouterr().out
+
+    again = zipped(tmp_path / "again.zip", download("moodle-zip-members"))
+    grade_class(moodle, "quiz", again, trust=True)
+    assert column(exported(moodle, tmp_path, sheet), "Grade")[0] == "20.00"

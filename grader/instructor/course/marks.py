@@ -88,8 +88,18 @@ class Mark:
         return ", ".join(f"{n} {self.scores[n]:g}/{maxima[n]:g}" for n in self.excessive)
 
     @property
+    def outscored(self) -> dict[str, float]:
+        """The points that the checks now give, where an earlier manual score is lower."""
+        reviewed = (each for each in self.result.exercises if each.id in self.to_review)
+        return {each.id: each.points for each in reviewed if each.points > self.scores[each.id]}
+
+    @property
     def changed(self) -> str:
-        return ", ".join(name for name in self.to_review if name not in self.excessive)
+        notes = {
+            name: f" ({self.scores[name]:g}, though the checks now give {points:g})"
+            for name, points in self.outscored.items()
+        }
+        return ", ".join(n + notes.get(n, "") for n in self.to_review if n not in self.excessive)
 
     @property
     def concerns(self) -> list[str]:

@@ -21,6 +21,7 @@ from grader.instructor.course.released import (
 )
 from grader.instructor.grading.writing import Writing
 from grader.result import MARKS, ExerciseResult, Result
+from grader.student.hints import IN_A_NOTEBOOK, hinting_by
 
 _LONGEST = 100_000  # characters in a cell
 _WIDTH = 110
@@ -28,7 +29,7 @@ _PRINTED_LINES = 20
 
 
 def build(released: Notebook, result: Result, handin: HandIn | None, writing: Writing) -> Notebook:
-    results = {exercise.id: exercise for exercise in result.exercises}
+    results = {each.id: hinting_by(IN_A_NOTEBOOK, each) for each in result.exercises}
     cells = []
     if result.withheld is not None:
         notice = _("Not graded yet: this is not a zero.")
@@ -47,6 +48,8 @@ def build(released: Notebook, result: Result, handin: HandIn | None, writing: Wr
             answer = writing.answers.get(cell["id"].removeprefix(QUESTION))
             if answer is None and writing.elsewhere:
                 answer = _("No answer in this cell. The hand-in's other text is at the end.")
+            elif answer and "](attachment:" in answer:
+                answer += "\n\n" + _("Its images are only in the file that was handed in.")
             cell = cell | {"source": _quoted(answer) if answer else text_of(cell)}
         cells.append(cell)
     if writing.elsewhere:

@@ -1,7 +1,7 @@
 """Copies a download's hand-ins into submitted/."""
 
 import shutil
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC
 from pathlib import Path
 
@@ -17,28 +17,38 @@ from grader.instructor.course.submissions import (
 )
 from grader.instructor.lms.download.intake import Delivery, open_class
 
+_INCOMING = ".incoming"
+_OLDER = (
+    "A later hand-in is already in submitted/, and counts instead of this one. To go back, remove "
+    "it from there and grade this download again."
+)
 
-def file_download(course: Course, assignment: Assignment, path: Path) -> list[tuple[str, str]]:
-    """Returns what was left out, and why."""
+
+@dataclass
+class Filed:
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    """Who or what, and why."""
+    replaced: list[str] = field(default_factory=list)
+    """The students whose earlier hand-in made way."""
+
+
+def file_download(course: Course, assignment: Assignment, path: Path) -> Filed:
     if course.root.is_relative_to(path.resolve()):
         raise UserError(f"{path} holds the course itself. Name the folder of hand-ins alone.")
     with open_class(path, assignment.name) as download:
-        left_out = list(download.unplaced)
+        outcome = Filed(list(download.unplaced))
         for delivery in download.deliveries:
-            if reason := _file(course, assignment, delivery):
-                left_out.append((delivery.student, reason))
-    return left_out
+            _file(course, assignment, delivery, outcome)
+    shutil.rmtree(course.root / _INCOMING, ignore_errors=True)
+    return outcome
 
 
-def _file(course: Course, assignment: Assignment, delivery: Delivery) -> str | None:
+def _file(course: Course, assignment: Assignment, delivery: Delivery, outcome: Filed) -> None:
     folder = course.submitted(assignment.name, delivery.student)
     receipt_path = course.receipt(assignment.name, delivery.student)
     filed = Receipt.read(receipt_path) if folder.exists() else None
     handed_in = delivery.timestamp and assignment.aware(delivery.timestamp).astimezone(UTC)
-    if handed_in and (known := time_of(folder, filed, assignment)) and handed_in < known:
-        return "A later hand-in is already in submitted/, and counts instead of this one."
-
-    incoming = course.root / ".incoming"
+    incoming = course.root / _INCOMING
     _unpack(delivery, incoming)
     receipt = Receipt(
         delivery.identity,
@@ -46,22 +56,30 @@ def _file(course: Course, assignment: Assignment, delivery: Delivery) -> str | N
         timestamp=f"{handed_in:%Y-%m-%d %H:%M:%S.%f} UTC" if handed_in else "",
         problem=delivery.problem,
         local_time=str(delivery.timestamp or ""),
+        superseded=filed.superseded if filed else [],
     )
+    is_older = handed_in and handed_in < (time_of(folder, filed, assignment) or handed_in)
+    # Moodle gives no time, so its older downloads are known by their files.
+    if is_older or (delivery.identity.lms == "moodle" and receipt.digest in receipt.superseded):
+        outcome.left_out.append((delivery.student, _OLDER))
+        return
+
     # The same files or the same time again leave alone what the instructor has repaired since.
     if not filed or (filed.digest, filed.problem) != (receipt.digest, receipt.problem):
         if folder.exists() and digest_of(folder) != receipt.digest:
             folder.rename(course.spare_path(assignment.name, delivery.student))
+            outcome.replaced.append(delivery.student)
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             incoming.rename(folder)
+        if filed and not filed.problem and filed.digest != receipt.digest:
+            receipt = replace(receipt, superseded=[*filed.superseded, filed.digest])
         filed = None
     if filed and filed.local_time == receipt.local_time:
         receipt = replace(receipt, timestamp=filed.timestamp)
     elif receipt.timestamp:
         write_if_changed(folder / TIMESTAMP, receipt.timestamp.encode())
     receipt.write(receipt_path)
-    shutil.rmtree(incoming, ignore_errors=True)
-    return None
 
 
 def _unpack(delivery: Delivery, folder: Path) -> None:

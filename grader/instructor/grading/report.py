@@ -16,6 +16,7 @@ from grader.instructor.course.folder import Course
 from grader.instructor.course.marks import Mark
 from grader.instructor.course.settings import Assignment
 from grader.instructor.course.submissions import TIMESTAMP
+from grader.instructor.grading.filing import Filed
 from grader.instructor.lms.upload.summary import one_line
 from grader.instructor.pages import table
 from grader.instructor.pages.results import INDEX
@@ -31,7 +32,7 @@ class Run:
     marks: list[Mark]
     graded: int
     """How many hand-ins went through the engine this time."""
-    left_out: list[tuple[str, str]]
+    filed: Filed
 
 
 @contextmanager
@@ -57,10 +58,16 @@ def attention(run: Run) -> list[tuple[str, str]]:
     ]
     items = [(mark.who, concern) for mark in held for concern in mark.concerns]
     others = [mark for mark in marks if mark.concerns and not (mark.withheld or mark.excessive)]
+    others.sort(key=lambda mark: not mark.outscored)
     items += [(mark.who, concern) for mark in others[:_MOST_CONCERNS] for concern in mark.concerns]
     if more := others[_MOST_CONCERNS:]:
         items.append((f"{len(more)} more", "They have a grade, and are listed on the class page."))
-    items += [(member, f"Left out: {reason}") for member, reason in run.left_out]
+    items += [(member, f"Left out: {reason}") for member, reason in run.filed.left_out]
+    if replaced := run.filed.replaced:
+        names = ", ".join(
+            mark.identity.name or mark.student for mark in marks if mark.student in replaced
+        )
+        items.append((names, "This download replaced their earlier files, now in replaced/."))
     items += lateness.unused_extensions(assignment, {m.student: m.identity for m in marks})
     for mark in marks:
         folder = run.course.submitted(assignment.name, mark.student)

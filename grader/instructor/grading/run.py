@@ -17,7 +17,7 @@ from grader.instructor.course.submissions import (
     read_submissions,
 )
 from grader.instructor.grading import recording, report
-from grader.instructor.grading.filing import file_download
+from grader.instructor.grading.filing import Filed, file_download
 from grader.instructor.grading.publishing import publish
 from grader.instructor.grading.report import Run
 from grader.instructor.grading.workers import Job, grade_all
@@ -41,9 +41,9 @@ def grade_class(
     assignment = course.assignment(name)
     with Runner(assignment.limits, "none" if trust else "sandbox") as runner, course.locked():
         job = _prepare(course, assignment, runner)
-        left_out = []
+        filed = Filed()
         if download is not None and download.resolve() != course.root / "submitted":
-            left_out = file_download(course, assignment, download)
+            filed = file_download(course, assignment, download)
         submissions = read_submissions(course, name)
         if not any(chosen(submission.student) for submission in submissions):
             raise UserError(
@@ -62,7 +62,7 @@ def grade_class(
                 grade_all(job, pending, runner, advance)
             results.update(stored.load(course, assignment, pending))
         marks = publish(course, assignment, submissions, results)
-    return Run(course, assignment, marks, len(pending), left_out)
+    return Run(course, assignment, marks, len(pending), filed)
 
 
 def _prepare(course: Course, assignment: Assignment, runner: Runner) -> Job:

@@ -23,6 +23,7 @@ from grader.instructor.course.stored import Stored
 from grader.instructor.course.submissions import Submission
 from grader.instructor.grading import autograded, writing
 from grader.instructor.grading.contents import contents
+from grader.instructor.lms.download.members import excess, open_members
 from grader.judge.engine import Engine, withheld
 from grader.judge.key import Keys
 from grader.worker.runner import Runner
@@ -81,6 +82,9 @@ def _grade(job: Job, engine: Engine, submission: Submission) -> tuple[Stored, re
         return without_grade(submission.problem, job.setup)
     try:
         handin = read_handin(submission.folder, list(engine.scheme.points))
+        with open_members(submission.folder) as members:  # As if it had come in a download.
+            if problem := excess(members):
+                return without_grade(problem, job.setup)
         result = engine.grade(handin)
         written = job.finder.find(handin.notebook, submission.folder)
         notebook = autograded.build(job.notebook, result, handin, written)

@@ -51,10 +51,16 @@ def open_members(path: Path) -> Iterator[list[Member]]:
         yield list(_on_disk(path.resolve(), path.name))
 
 
-def first_problem(members: list[Member]) -> str | None:
-    """Why these files cannot be one student's hand-in. Only reading them shows damage."""
+def excess(members: list[Member]) -> str | None:
     if sum(member.size for member in members) > MAX_HANDIN_MB * 2**20:
         return f"The hand-in is larger than {MAX_HANDIN_MB} MB."
+    return None
+
+
+def first_problem(members: list[Member]) -> str | None:
+    """Why these files cannot be one student's hand-in. Only reading them shows damage."""
+    if problem := excess(members):
+        return problem
     for member in members:
         if member.problem:
             return member.problem

@@ -1,6 +1,7 @@
 """Puts the marks into their rows, and leaves every other cell as it was."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from grader.instructor.course.identity import fold
 from grader.instructor.course.marks import Mark
@@ -26,9 +27,13 @@ class Filler:
     pages: dict[str, Mark] = field(default_factory=dict)
     """The marks that went into the sheet, by the name of their feedback file."""
 
-    def fill(self, mark: Mark, row: Row) -> None:
+    def fill(self, mark: Mark, row: Row, downloaded: datetime | None) -> None:
         if reason := self._closed(row):
             self.summary.note(f"Left as it was: {reason}", self.sheet.label(row))
+            return
+        if downloaded and self.clock.handed_in_since(downloaded, mark, row):
+            heading = "No grade yet: handed in again since your download. Download and grade again"
+            self.summary.note(heading, self.sheet.label(row))
             return
         mark = self.clock.applied(mark, row)
         if mark.total is None or not mark.is_final:
