@@ -1,6 +1,7 @@
 """Words for code that gave no value: exceptions, wrong forms, and limits that were passed."""
 
 import re
+from dataclasses import replace
 
 from grader.i18n import N_, _
 from grader.judge.key import Known
@@ -94,6 +95,11 @@ _EXCEPTIONS = {
         N_("an index or a key does not exist"),
         N_("Check where your indices start and end, and that a key is stored before it is read."),
     ),
+    r"exceptions must derive from BaseException": Known(
+        "raise_for_return",
+        N_("the result is raised, not returned"),
+        N_("The stub's whole last line is to be replaced: write `return` in place of `raise`."),
+    ),
     r"^RecursionError": Known(
         "endless_recursion",
         N_("the function calls itself too deeply"),
@@ -119,8 +125,20 @@ _KINDS = {
     ),
     "import": Known(
         "forbidden_import",
-        N_("the work is handed to another library"),
+        N_("it relies on a library that answers may not use"),
         N_("Write the function yourself, with the standard library, NumPy and SciPy alone."),
+    ),
+}
+
+# The same mistakes, with better advice where the failure's text shows the likely cause.
+_CAUSES = {
+    ("syntax", r"^invalid (non-printable )?character"): N_(
+        "A character such as −, ², a curly quote or a no-break space was probably pasted from a "
+        "document. Type that line again."
+    ),
+    ("form", r"^\(int, "): N_(
+        "The stub's docstring says what to return. If you wrote a decimal comma, as in 0,5, Python "
+        "read two values: write 0.5."
     ),
 }
 
@@ -160,7 +178,11 @@ def describe_stop(stop: str, limits: Limits) -> tuple[str, str]:
 
 def name_failure(failure: Failure) -> list[Known]:
     if failure.kind in _KINDS:
-        return [_KINDS[failure.kind]]
+        known = _KINDS[failure.kind]
+        for (kind, pattern), why in _CAUSES.items():
+            if kind == failure.kind and re.search(pattern, failure.text):
+                return [replace(known, why=why)]
+        return [known]
     raised = f"{failure.name}: {failure.text}"
     return [known for pattern, known in _EXCEPTIONS.items() if re.search(pattern, raised)][:1]
 

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from grader.content import catalog
-from grader.errors import GraderError
+from grader.errors import GraderError, UserError
 from grader.handin.reading import HandIn, read_handin
-from grader.i18n import locale_language, speaking
+from grader.i18n import _, locale_language, speaking
 from grader.judge.engine import Engine, Memory
 from grader.judge.key import Keys
 from grader.result import Result
@@ -50,6 +50,9 @@ class Checker:
 
     def read(self) -> tuple[Task, HandIn, str]:
         with speaking(self.language()):
+            if str(self._path) in catalog.exercises() and not self._path.exists():
+                text = _("{name} is an exercise, not a file. To check it alone, write -e {name}.")
+                raise UserError(text.format(name=self._path))
             kit = kit_task(self._path)
             wanted = (kit.scheme.points if kit else catalog.exercises()).keys() | self._only
             handin = read_handin(self._path, wanted, neighbours=True)

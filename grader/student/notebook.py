@@ -6,6 +6,7 @@ It grades the cells that were run, as the kernel remembers them, so it needs no 
 import os
 from pathlib import Path
 
+from IPython.core.error import UsageError
 from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 
@@ -34,10 +35,10 @@ class checker:
         )
         self._language = language
 
-    def __call__(self, name: str) -> float:
+    def __call__(self, exercise: object = None) -> float:
         """Show the verdict and its plots. The points are the cell's value, which nbgrader reads."""
         with speaking(self._language):
-            catalog.exercise(name)
+            name = self._name_of(exercise)
             handin = from_cells(_history(), _("notebook"), beside=Path())
             result = hinting_by(IN_A_NOTEBOOK, self._engine.grade_exercise(handin, name))
             heading = f"{MARKS[result.status]} {name} {score(result.points, result.max_points)}"
@@ -46,9 +47,17 @@ class checker:
                 _show_experiments(result, list(self._engine.scheme.points), handin)
         return float(result.points)
 
-    def hint(self, name: str) -> None:
+    def hint(self, exercise: object = None) -> None:
         with speaking(self._language):
-            print("\n".join(next_hints(name, Path())))
+            print("\n".join(next_hints(self._name_of(exercise), Path())))
+
+    def _name_of(self, exercise: object) -> str:
+        """Without its quotes, a name gives the function itself."""
+        name = getattr(exercise, "__name__", exercise)
+        if not (isinstance(name, str) and name in self._engine.scheme.points):
+            names = ", ".join(f'"{each}"' for each in self._engine.scheme.points)
+            raise UsageError(_("Name one of these exercises: {names}.").format(names=names))
+        return name
 
 
 def _history() -> list[str]:

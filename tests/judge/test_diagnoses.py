@@ -28,6 +28,7 @@ def momentum(g, p, eta, state, t, beta=0.9):
         ("v, v", "v", "failed", "wrong_form"),
         ("p - eta * v,", "(p - eta * v).ravel(),", "failed", "one_shape"),
         ("return p - eta * v, v", "print(v)", "failed", "wrong_form"),
+        ("return p - eta * v, v", "raise p - eta * v", "error", "raise_for_return"),
         ("beta * state", "beta(state)", "error", "missing_times"),
         ("beta * state", "beta * stat", "error", "undefined_name"),
         ("g if state is None else ", "", "error", "none_used"),
@@ -59,6 +60,21 @@ def test_named_without_a_catalogue(graded, old, new, status, mistake):
 def test_right_values_altered_at_the_end(graded, value, mistake):
     source = f"def brier(y, p):\n    rate = np.mean((p - y) ** 2)\n    return {value}"
     assert graded("brier", source).mistakes == [mistake]
+
+
+@pytest.mark.parametrize(
+    ("body", "mistake", "advice"),
+    [
+        ("0,5 * np.mean((p - y) ** 2)", "wrong_form", "write 0.5"),
+        ("np.mean((p − y) ** 2)", "syntax_error", "pasted"),
+        ("np.mean((p - y)²)", "syntax_error", "pasted"),
+        ("np.mean((p\xa0- y) ** 2)", "syntax_error", "pasted"),
+    ],
+)
+def test_typography_from_the_handout_is_explained(graded, body, mistake, advice):
+    result = graded("brier", f"def brier(y, p):\n    return {body}")
+    assert result.mistakes == [mistake]
+    assert advice in result.message
 
 
 def test_an_unknown_mistake_gets_no_name_but_the_first_step_that_differs(graded):

@@ -19,7 +19,7 @@ def test_a_check_cell_shows_the_verdict_and_the_plots_and_returns_the_points(tmp
         'check("momentum")',
         "%time x = 1\n" + code("momentum.in_place"),
         'check("momentum")',
-        'check.hint("momentum")',
+        "check.hint(momentum)",
     ]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
@@ -32,3 +32,11 @@ def test_a_check_cell_shows_the_verdict_and_the_plots_and_returns_the_points(tmp
     assert "Arrival at step 1580 (expected 1580)" in right[0].data["text/html"]
     assert "data:image/png" in right[1].data["text/html"]
     assert all(output.output_type != "stream" for output in [*blank, *wrong, *right])
+
+
+def test_a_check_without_an_exercise_lists_them_and_shows_no_traceback(tmp_path):
+    cells = [SET_UP, "check()", 'check("Adam")']
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    NotebookClient(notebook, allow_errors=True).execute(cwd=tmp_path)
+    for cell in notebook.cells[1:]:
+        assert ['"momentum", "adam".' in output.text for output in cell.outputs] == [True]
