@@ -1,8 +1,8 @@
-"""The parts of a student's class that an answer can do without."""
+"""Tells the methods that set an object up from those that only use it."""
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 from grader.handin.names import FunctionDef, names_of
 from grader.handin.reach import reachable
@@ -25,20 +25,6 @@ def changing_methods(statements: Sequence[Statement]) -> set[str]:
         for called in body.called:
             callers[called.lstrip(".")].add(function.name)
     return reachable(changing, callers.__getitem__) & {method.name for method in methods}
-
-
-def idle_values(
-    statement: Statement, used: Collection[str], is_foreign: Callable[[str], bool]
-) -> Iterator[ast.expr]:
-    """The values of class attributes that are not `used`, and that need a forbidden library."""
-    if not isinstance(statement.node, ast.ClassDef):
-        return
-    used = {*used, *names_of(statement.node.body).reads}
-    for part in statement.node.body:
-        if isinstance(part, ast.Assign | ast.AnnAssign) and part.value:
-            names = names_of([part])
-            if any(map(is_foreign, names.reads)) and names.binds.isdisjoint(used):
-                yield part.value
 
 
 def _stores(function: FunctionDef) -> bool:

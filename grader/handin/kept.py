@@ -1,12 +1,12 @@
 """The statements that are kept of one script, and the order in which they run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from grader.handin.classes import idle_values
 from grader.handin.names import LOOK_UP, words_in
 from grader.handin.rendering import render
 from grader.handin.script import Script
+from grader.handin.settings import idle_values
 from grader.handin.sources import Sources
 from grader.handin.statements import Block, Statement
 from grader.worker.messages import Fragment
@@ -34,8 +34,8 @@ class Module:
         strings, self._unused_strings = self._unused_strings, set()
         return {word for word in words_in(strings) if word in self.script.bindings}
 
-    def fragments(self, attributes: set[str]) -> tuple[Fragment, ...]:
-        """`attributes` are those that the kept statements of any file mention."""
+    def fragments(self, mentions: Counter[str]) -> tuple[Fragment, ...]:
+        """`mentions` are those of the kept statements of every file."""
         blocks: dict[Block, list[Statement]] = defaultdict(list)
         for statement in sorted(self.kept, key=lambda statement: statement.position):
             blocks[statement.block].append(statement)
@@ -45,11 +45,11 @@ class Module:
                 for definition in self.kept.intersection(self.script.definitions.get(name, ())):
                     self.runs_after[definition.block].add(statement.block)
         numpy = [Fragment(self.script.document.name, 1, "import numpy as np")] * self.lacks_numpy
-        return *numpy, *(self._render(b, blocks[b], attributes) for b in self._in_order(blocks))
+        return *numpy, *(self._render(b, blocks[b], mentions) for b in self._in_order(blocks))
 
-    def _render(self, block: Block, kept: list[Statement], attributes: set[str]) -> Fragment:
+    def _render(self, block: Block, kept: list[Statement], mentions: Counter[str]) -> Fragment:
         is_foreign = self.script.comes_from_outside
-        idle = (value for s in kept for value in idle_values(s, attributes, is_foreign))
+        idle = (value for s in kept for value in idle_values(s, mentions, is_foreign))
         return render(block, kept, idle)
 
     def _in_order(self, blocks: Iterable[Block]) -> list[Block]:

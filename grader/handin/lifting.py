@@ -1,4 +1,7 @@
-"""Rescues the `log = []` that a function needs from a loop or a function that is never run."""
+"""Rescues the `log = []` that a function needs from a loop or a function that is never run.
+
+A flag that only `input` sets is rescued too: the worker answers as if Enter had been pressed.
+"""
 
 import ast
 import builtins
@@ -13,7 +16,9 @@ from grader.handin.statements import Statement
 def lifted(script: Script, name: str, graded: Collection[str]) -> list[Statement]:
     """The last assignment to `name` that can stand alone, as a top-level statement; or none."""
     places: list[tuple[Statement, ast.AST | None]] = [
-        (s, s.node) for s in script.bindings.get(name, []) if s.context.loop
+        (s, s.node)
+        for s in script.bindings.get(name, [])
+        if s.context.loop or "input" in s.names.called
     ]
     for host in script.statements if script.changers(name) else []:
         if isinstance(host.node, FunctionDef) and host.node.name not in graded:
@@ -35,4 +40,4 @@ def _declares(function: FunctionDef, name: str) -> bool:
 def _is_library(script: Script, name: str) -> bool:
     if bindings := script.bindings.get(name):
         return all(statement.alias for statement in bindings)
-    return isinstance(getattr(builtins, name, None), type)
+    return name == "input" or isinstance(getattr(builtins, name, None), type)

@@ -19,6 +19,7 @@ _DRAFT = re.compile(
     r"|ancien(ne)?|copie|brouillon|sauvegarde)(?![a-z])",
     re.IGNORECASE,
 )
+_FINAL = re.compile(r"(?<![a-z])(final|fixed|corrected|corrig[eé]|d[eé]finiti)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,14 +85,15 @@ def _merely_uses(caller: Answer, callee: Answer) -> bool:
     return fixes_arguments or is_narrower(caller.statement, caller.name, wider)
 
 
-def file_rank(script: Script) -> tuple[bool, bool, int, int, str, str]:
+def file_rank(script: Script) -> tuple[object, ...]:
     """The greatest wins. Dates are left out: copying a file changes them."""
     name = script.document.name
     nodes = (statement.node for statement in script.statements)
     written = {node.name for node in nodes if isinstance(node, FunctionDef) and not is_stub(node)}
     stem = re.sub(r"\d+", lambda number: number[0].zfill(20), CODE_SUFFIX.sub("", name).casefold())
     is_loose = not any(map(ARCHIVE_SUFFIX.search, name.split("/")))
-    return is_loose, not _DRAFT.search(name), len(written), -name.count("/"), stem, name
+    by_name = bool(_FINAL.search(name)), stem, name
+    return is_loose, not _DRAFT.search(name), len(written), -name.count("/"), by_name
 
 
 def _rank(answer: Answer, is_foreign: bool = False) -> tuple[object, ...]:

@@ -17,6 +17,7 @@ _CHANGING_METHODS = {
     *("append", "extend", "insert", "add", "update", "setdefault", "register"),
     *("pop", "remove", "discard", "clear", "sort", "reverse", "fill"),
     *("read", "read_file", "read_string", "read_dict"),  # Of a ConfigParser.
+    *("add_argument", "set_defaults"),  # Of an ArgumentParser.
 }
 
 

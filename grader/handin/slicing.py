@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import chain
 
@@ -10,6 +11,7 @@ from grader.handin.library import Library
 from grader.handin.names import Import
 from grader.handin.reach import reachable
 from grader.handin.script import Script
+from grader.handin.settings import mentioned_in
 from grader.handin.sources import Sources
 from grader.handin.statements import Statement
 from grader.worker.loader import absolute_name
@@ -55,21 +57,21 @@ class Slice:
         return any(script.is_foreign(s) and not s.context.conditional for script, s in imports)
 
     def program(self) -> Program:
+        mentions = Counter(word for each in self.statements for word in mentioned_in(each.names))
         modules = {
-            key: m.fragments(self._attributes) if m else ()
-            for key, m in sorted(self._modules.items())
+            key: m.fragments(mentions) if m else () for key, m in sorted(self._modules.items())
         }
         first = self._homes[self._graded[0]]
         data = self._library.data.needed(self.statements, first.script.document.name)
         if len(self._mains) == 1:
-            return Program(self._graded, first.fragments(self._attributes), modules, data)
+            return Program(self._graded, first.fragments(mentions), modules, data)
         # Each file keeps a namespace of its own.
         keys = {module: f"_file{number}" for number, module in enumerate(self._mains.values())}
         main = tuple(
             Fragment(module.script.document.name, 1, f"from {keys[module]} import {name}")
             for name, module in self._homes.items()
         )
-        modules |= {key: module.fragments(self._attributes) for module, key in keys.items()}
+        modules |= {key: module.fragments(mentions) for module, key in keys.items()}
         return Program(self._graded, main, modules, data)
 
     def _open(self, script: Script, package: str) -> Module:

@@ -85,6 +85,8 @@ class Sources:
             return not (loop and is_below and name in user.names.changes_later)
         if loop is None or loop is user.context.loop:
             return True
+        if is_below and name in user.names.changes_later:
+            return False
         start = _above(self._script.bindings_outside_loops[name], statement)
         if start and name not in statement.names.reads:
             return False

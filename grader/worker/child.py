@@ -17,7 +17,7 @@ from grader.worker.imports import restrict_imports
 from grader.worker.jobs import unpack_job
 from grader.worker.loader import load
 from grader.worker.messages import Call, Function, Limits, Program, Reply
-from grader.worker.printing import redirect_streams
+from grader.worker.printing import pressing_enter, redirect_streams
 from grader.worker.probing import Flood, attempt, failure_of, quietly
 from grader.worker.replies import pack_reply
 from grader.worker.workspace import Workspace
@@ -75,7 +75,7 @@ def _answer(program: Program, calls: Sequence[Call]) -> bytes:
 
 def _run(program: Program, calls: Sequence[Call]) -> Reply:
     try:
-        with quietly():
+        with quietly(), pressing_enter():
             _lay_out(program.data)
             functions = load(program)
     except BaseException as error:

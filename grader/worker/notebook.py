@@ -1,5 +1,6 @@
 """Stand-ins for what code written in a notebook expects to find around it."""
 
+from collections.abc import Iterable
 from types import ModuleType
 
 
@@ -9,6 +10,14 @@ def _display(*values: object, **options: object) -> None:
 
 def _do_nothing(*values: object, **options: object) -> None:
     pass
+
+
+def _without_bar(iterable: Iterable[object], *rest: object, **options: object) -> Iterable[object]:
+    return iterable
+
+
+def _range_without_bar(*bounds: int, **options: object) -> range:
+    return range(*bounds)
 
 
 class _DisplayModule(ModuleType):
@@ -23,6 +32,8 @@ BUILTINS = {"display": _display, "breakpoint": _do_nothing}
 MODULES = {
     "IPython": ModuleType("IPython"),
     "IPython.display": _DisplayModule("IPython.display"),
+    **dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.notebook"), ModuleType("tqdm")),
 }
+vars(MODULES["tqdm"]).update(tqdm=_without_bar, trange=_range_without_bar)
 vars(MODULES["IPython"]).update(display=MODULES["IPython.display"])
 vars(MODULES["IPython.display"]).update(display=_display, clear_output=_do_nothing)

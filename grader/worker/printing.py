@@ -1,15 +1,18 @@
-"""Keeps the start of what student code prints, and makes the rest cost next to nothing."""
+"""Student code's streams: the start of its output is kept, and the rest costs next to nothing."""
 
 import builtins
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 _print = print
+_MOST_PROMPTS = 100
 
 
 class _Head(io.RawIOBase):
@@ -48,5 +51,14 @@ def redirect_streams(output: Path, max_bytes: int) -> None:
     head = _Head(max_bytes)
     stream = io.TextIOWrapper(head, "utf-8", "replace", write_through=True)  # type: ignore[type-var]
     builtins.print = head.print
-    sys.stdin = io.StringIO()
     sys.stdout = sys.stderr = sys.__stdout__ = sys.__stderr__ = stream  # type: ignore[misc,assignment]
+
+
+@contextmanager
+def pressing_enter() -> Iterator[None]:
+    """For the prompts of top-level code. An endless loop of them still meets the end of input."""
+    sys.stdin = io.StringIO("\n" * _MOST_PROMPTS)
+    try:
+        yield
+    finally:
+        sys.stdin = io.StringIO()

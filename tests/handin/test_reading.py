@@ -187,6 +187,8 @@ def test_functions_in_several_files_keep_their_own_constants(tmp_path):
     [
         ("v2.py", "v1.py", ""),
         ("v10.py", "v9.py", ""),
+        ("dm_corrigé.py", "dm_v1.py", ""),
+        ("dm_final2.py", "dm_final.py", ""),
         ("z_from_scratch.py", "a.py", ""),
         ("a (1).py", "a.py", ""),
         ("a.py", "a_old.py", ""),
