@@ -15,7 +15,7 @@ from grader.i18n import _
 from grader.judge.failures import describe_failure, describe_stop
 from grader.judge.key import Keys, restore
 from grader.student.page import Plot
-from grader.worker.messages import Arguments, Call, Failure, Limits, Reply
+from grader.worker.messages import Arguments, Call, Failure, Limits, Program, Reply
 from grader.worker.probing import quietly
 from grader.worker.runner import Runner
 
@@ -26,24 +26,28 @@ _LIMITS = Limits(seconds=60, memory_mb=4096)
 
 
 def plots(experiments: Sequence[Experiment], handin: HandIn) -> list[Plot]:
-    def run(experiment: Experiment) -> tuple[Runs, Reply] | None:
-        program = handin.program(*experiment.needs)
-        if program is None or not all(map(handin.attempted, experiment.needs)):
-            return None
-        runs = experiment.runs()
-        calls = [Call(experiment.probe, arguments) for arguments in runs.values()]
-        with Runner(_LIMITS) as runner:
-            return runs, runner.run(program, calls, any_import=True)
-
-    # Each is drawn as soon as it has run, while the others still do.
-    drawn = {}
+    """The experiments run side by side, and each is drawn as soon as it has run."""
+    drawn, running = {}, {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        running = {pool.submit(run, experiment): experiment for experiment in experiments}
-        import_module("matplotlib.figure")
+        for experiment in experiments:
+            program = handin.program(*experiment.needs)
+            if program and all(map(handin.attempted, experiment.needs)):
+                runs = experiment.runs()  # Here, since two threads cannot safely import sklearn.
+                running[pool.submit(_run, experiment, program, runs)] = experiment, runs
+            else:
+                drawn[experiment.id] = _awaited(experiment, handin)
+        if running:
+            import_module("matplotlib.figure")  # While there is nothing to draw.
         for future in as_completed(running):
-            experiment, ran = running[future], future.result()
-            drawn[future] = _plot(experiment, *ran) if ran else _awaited(experiment, handin)
-    return [drawn[future] for future in running]
+            experiment, runs = running[future]
+            drawn[experiment.id] = _plot(experiment, runs, future.result())
+    return [drawn[experiment.id] for experiment in experiments]
+
+
+def _run(experiment: Experiment, program: Program, runs: Runs) -> Reply:
+    calls = [Call(experiment.probe, arguments) for arguments in runs.values()]
+    with Runner(_LIMITS) as runner:
+        return runner.run(program, calls, any_import=True)
 
 
 def _awaited(experiment: Experiment, handin: HandIn) -> Plot:
