@@ -101,10 +101,10 @@ def _details(exercise: ExerciseResult) -> Iterator[Row]:
     heading = _("Begin with {name}") if exercise.status == "todo" else _("First, fix {name}")
     yield _plain(heading.format(name=exercise.id), "bold")
     body = Text(exercise.message)
-    for check in exercise.checks:
-        if check.figure and exercise.status == "failed":
-            mark = MARKS["passed" if check.passed else "failed"]
-            body.append(f"\n{mark} " + check.figure.replace("\n", "\n  "), "dim")
+    figures = {check.figure: check.passed for check in exercise.checks if check.figure}
+    for figure, passed in figures.items() if exercise.status == "failed" else ():
+        mark = MARKS["passed" if passed else "failed"]
+        body.append(f"\n{mark} " + figure.replace("\n", "\n  "), "dim")
     if exercise.output:
         printed = [line[:100] for line in exercise.output.splitlines()[:_PRINTED_LINES]]
         body.append("\n".join(["", _("Your code printed:"), *printed]), "dim")

@@ -85,4 +85,5 @@ def mutants(name):
 def test_mutants_are_caught(name):
     statuses = [(line, verdict(name, f, PUBLIC[name]).status) for line, f in mutants(name)]
     assert statuses
-    assert {line for line, status in statuses if status == "passed"} == EQUIVALENT.get(name, set())
+    passing = {line for line, status in statuses if status == "passed"}
+    assert passing == EQUIVALENT.get(name, set()), "add a case, or list it in equivalent/"

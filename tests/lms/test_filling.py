@@ -225,13 +225,24 @@ def test_an_older_moodle_download_does_not_undo_a_resubmission(moodle, tmp_path)
 
 
 def test_work_handed_in_after_the_download_holds_the_grade_back(moodle, tmp_path, capsys):
-    downloaded = datetime.fromisoformat("2021-03-15T12:00Z").timestamp()
-    for receipt in moodle.receipt("quiz", "any").parent.iterdir():
-        os.utime(receipt, (downloaded, downloaded))
-    sheet = with_times("2021-03-15 13:30", "2021-03-15 12:30", "2999-01-01 00:00")
-    assert column(exported(moodle, tmp_path, sheet), "Grade")[:3] == ["", "16.00", "14.00"]
-    assert "again since your download" in capsys.readouterr().out
+    def grades_with_a_zip_of(moment):
+        path = zipped(tmp_path / "dated.zip", download("moodle-zip-members"))
+        os.utime(path, (0, datetime.fromisoformat(moment).timestamp()))
+        grade_class(moodle, "quiz", path, trust=True)
+        return column(exported(moodle, tmp_path, sheet), "Grade")[:3]
 
-    again = zipped(tmp_path / "again.zip", download("moodle-zip-members"))
-    grade_class(moodle, "quiz", again, trust=True)
-    assert column(exported(moodle, tmp_path, sheet), "Grade")[0] == "20.00"
+    os.utime(moodle.root / "secret-seed", (0, datetime(2021, 1, 1).timestamp()))
+    sheet = with_times("2021-03-15 13:30", "2021-03-15 12:30", "2999-01-01 00:00")
+    assert grades_with_a_zip_of("1980-01-01T00:00Z") == ["20.00", "16.00", "14.00"]
+    assert grades_with_a_zip_of("2021-03-15T12:00Z") == ["", "16.00", "14.00"]
+    assert "again since your download" in capsys.readouterr().out
+    assert grades_with_a_zip_of("2021-03-15T12:00Z")[0] == ""
+    assert grades_with_a_zip_of("2021-03-15T12:31Z")[0] == "20.00"
+    assert grades_with_a_zip_of("2021-03-15T12:00Z")[0] == "20.00"
+
+
+def test_a_withdrawn_hand_in_does_not_escape_its_penalty(moodle, tmp_path, capsys):
+    sheet = with_cell(with_cell(MOODLE, 3, 3, "No submission -  - "), 3, 7, "-")
+    course = edited(moodle, append=LATE_POLICY)
+    assert column(exported(course, tmp_path, sheet), "Grade")[1:3] == ["16.00", ""]
+    assert "has left Moodle" in capsys.readouterr().out

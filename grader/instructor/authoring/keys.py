@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import warnings
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -73,7 +74,10 @@ def _built(names: list[str], seed: int) -> Iterable[tuple[str, Key]]:
     from grader.instructor.authoring.building import build_key
 
     pool = Parallel(min(len(names), os.cpu_count() or 1))
-    return zip(names, pool(delayed(build_key)(name, seed) for name in names), strict=True)
+    with warnings.catch_warnings():
+        # joblib takes the import of torch for a leak, and replaces that worker between two keys.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        return zip(names, pool(delayed(build_key)(name, seed) for name in names), strict=True)
 
 
 def _write_experiment(experiment: Experiment) -> None:

@@ -35,6 +35,8 @@ class Receipt:
     """The time as the LMS gave it, without a zone."""
     superseded: list[str] = field(default_factory=list)
     """The digests of the student's earlier hand-ins."""
+    downloaded: float = 0
+    """The POSIX time of the latest zip that held these files, if it is known."""
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
@@ -42,22 +44,13 @@ class Receipt:
             return None
         try:
             data = json.loads(path.read_bytes())
-            identity = Identity(**data["identity"])
-            texts = data["digest"], data["timestamp"], data["problem"], data.get("local_time", "")
-            return cls(identity, *texts, list(data.get("superseded", [])))
+            del data["format"]
+            return cls(**data | {"identity": Identity(**data["identity"])})
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{path} is damaged. Delete it and grade the download again.") from None
 
     def write(self, path: Path) -> None:
         write_if_changed(path, json.dumps({"format": 1, **asdict(self)}).encode())
-        if self.identity.lms == "moodle":
-            path.touch()  # For `last_downloaded`: only its sheet has times to compare with.
-
-
-def last_downloaded(course: Course, name: str, student: str) -> datetime | None:
-    """When `grade` last found the student in a download. Later work cannot be in submitted/."""
-    path = course.receipt(name, student)
-    return datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.exists() else None
 
 
 @dataclass(frozen=True)

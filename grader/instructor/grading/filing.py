@@ -6,7 +6,7 @@ from datetime import UTC
 from pathlib import Path
 
 from grader.errors import UserError
-from grader.instructor.course.folder import Course, write_if_changed
+from grader.instructor.course.folder import SEED, Course, write_if_changed
 from grader.instructor.course.settings import Assignment
 from grader.instructor.course.submissions import (
     EXCHANGE_FILES,
@@ -37,13 +37,22 @@ def file_download(course: Course, assignment: Assignment, path: Path) -> Filed:
         raise UserError(f"{path} holds the course itself. Name the folder of hand-ins alone.")
     with open_class(path, assignment.name) as download:
         outcome = Filed(list(download.unplaced))
+        downloaded = _time_of_download(course, path)
         for delivery in download.deliveries:
-            _file(course, assignment, delivery, outcome)
+            _file(course, assignment, delivery, downloaded, outcome)
     shutil.rmtree(course.root / _INCOMING, ignore_errors=True)
     return outcome
 
 
-def _file(course: Course, assignment: Assignment, delivery: Delivery, outcome: Filed) -> None:
+def _time_of_download(course: Course, path: Path) -> float:
+    """0 for a folder, whose date says nothing of its files, and for a date before the course's."""
+    saved = path.stat().st_mtime
+    return saved if path.is_file() and saved >= (course.root / SEED).stat().st_mtime else 0
+
+
+def _file(
+    course: Course, assignment: Assignment, delivery: Delivery, downloaded: float, outcome: Filed
+) -> None:
     folder = course.submitted(assignment.name, delivery.student)
     receipt_path = course.receipt(assignment.name, delivery.student)
     filed = Receipt.read(receipt_path) if folder.exists() else None
@@ -57,6 +66,7 @@ def _file(course: Course, assignment: Assignment, delivery: Delivery, outcome: F
         problem=delivery.problem,
         local_time=str(delivery.timestamp or ""),
         superseded=filed.superseded if filed else [],
+        downloaded=downloaded and max(downloaded, filed.downloaded if filed else 0),
     )
     is_older = handed_in and handed_in < (time_of(folder, filed, assignment) or handed_in)
     # Moodle gives no time, so its older downloads are known by their files.

@@ -5,7 +5,7 @@ from pathlib import Path
 from grader.errors import UserError
 from grader.instructor.course.folder import Course, write_if_changed
 from grader.instructor.course.marks import Mark, read_marks
-from grader.instructor.course.submissions import last_downloaded
+from grader.instructor.course.submissions import Receipt
 from grader.instructor.lms.sheets.column import choose
 from grader.instructor.lms.sheets.sheet import read_sheet
 from grader.instructor.lms.upload import feedback
@@ -63,7 +63,8 @@ def _export_sheet(
     owners = {row: mark for mark in marks for row in matches.rows.get(mark.student, ())}
     for row in sheet.students:
         if row in owners:
-            filler.fill(owners[row], row, last_downloaded(course, name, owners[row].student))
+            receipt = Receipt.read(course.receipt(name, owners[row].student))
+            filler.fill(owners[row], row, receipt.downloaded if receipt else 0)
         else:
             filler.leave_absent(row, absent_zero)
     unmatched = [mark for mark in marks if not matches.rows.get(mark.student)]

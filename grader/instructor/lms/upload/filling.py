@@ -1,7 +1,6 @@
 """Puts the marks into their rows, and leaves every other cell as it was."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 
 from grader.instructor.course.identity import fold
 from grader.instructor.course.marks import Mark
@@ -14,6 +13,7 @@ from grader.instructor.lms.upload.timing import Clock
 
 _LOCKED = {"no", "non"}
 _DRAFT = ("draft", "brouillon")
+_WITHDRAWN = ("nosubmission", "pasdetravailremis")
 _WAITING = {"needsgrading", "needsmarking", "inprogress"}  # Blackboard's cell for an attempt
 _TEST_STUDENT = {"studenttest", "teststudent", "etudianttest", "testetudiant"}
 
@@ -27,13 +27,13 @@ class Filler:
     pages: dict[str, Mark] = field(default_factory=dict)
     """The marks that went into the sheet, by the name of their feedback file."""
 
-    def fill(self, mark: Mark, row: Row, downloaded: datetime | None) -> None:
+    def fill(self, mark: Mark, row: Row, downloaded: float) -> None:
+        """`downloaded` is when the graded files left the LMS, or 0."""
         if reason := self._closed(row):
             self.summary.note(f"Left as it was: {reason}", self.sheet.label(row))
             return
-        if downloaded and self.clock.handed_in_since(downloaded, mark, row):
-            heading = "No grade yet: handed in again since your download. Download and grade again"
-            self.summary.note(heading, self.sheet.label(row))
+        if reason := self._outdated(mark, row, downloaded):
+            self.summary.note(f"No grade yet: {reason}", self.sheet.label(row))
             return
         mark = self.clock.applied(mark, row)
         if mark.total is None or not mark.is_final:
@@ -73,6 +73,19 @@ class Filler:
         if fold(self.sheet.cell(row, "changeable")) in _LOCKED:
             return "the grade is locked in Moodle"
         return self.sheet.format.kept.get(row.cells[self.column.grade].strip().upper())
+
+    def _outdated(self, mark: Mark, row: Row, downloaded: float) -> str | None:
+        """Why the row is about other work than what was graded."""
+        if mark.identity.lms != "moodle":
+            return None
+        if downloaded and self.clock.handed_in_since(downloaded, mark, row):
+            return "handed in again since your download. Download and grade again"
+        if mark.lacks_time and fold(self.sheet.cell(row, "status")).startswith(_WITHDRAWN):
+            return (
+                "the hand-in has left Moodle, and its time with it. Remove it from submitted/, or "
+                "write its time in a timestamp.txt there, and grade again"
+            )
+        return None
 
     def _is_test_student(self, row: Row) -> bool:
         return self.sheet.format.lms == "canvas" and fold(self.sheet.name(row)) in _TEST_STUDENT

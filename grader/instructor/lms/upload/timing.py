@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 
 from grader.errors import UserError
@@ -24,15 +24,11 @@ class Clock:
         """Empty if the sheet shows no hand-in."""
         return _date_text(self._sheet.cell(row, "time"))
 
-    def handed_in_since(self, moment: datetime, mark: Mark, row: Row) -> bool:
+    def handed_in_since(self, moment: float, mark: Mark, row: Row) -> bool:
         """Only if every reading says so. A time in the future is somebody's slip."""
         times = [mark.assignment.aware(each) for each in readings(self.time_text(row)).values()]
-        is_from_moodle = mark.identity.lms == "moodle"
-        return (
-            is_from_moodle
-            and bool(times)
-            and all(moment < each <= datetime.now(UTC) for each in times)
-        )
+        now = datetime.now().timestamp()
+        return bool(times) and all(moment < each.timestamp() <= now for each in times)
 
     def applied(self, mark: Mark, row: Row) -> Mark:
         if not mark.time_matters:
