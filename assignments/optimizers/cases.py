@@ -158,7 +158,8 @@ def no_convergence(rng: Generator) -> Iterator[Case]:
     # Logarithms of these factors are exact multiples of that of the rate, 1/2.
     yield from (Case(eigenvalues=np.array([2.0, 3.0]), eta=0.25, factor=f) for f in (4.0, 16.0))
     # Over 100,000 steps, where a loop may give up. With more, a right one could run out of time.
-    yield Case(eigenvalues=np.array([2e-4, 4.0]), eta=0.25, factor=_factor(rng, 0.99995, 2.2, 2.3))
+    flat = round(rng.uniform(2.2e-4, 2.7e-4), 8)
+    yield Case(eigenvalues=np.array([flat, 4]), eta=0.25, factor=_factor(rng, 1 - flat / 4, 3, 3.3))
 
 
 def explain_count(trial: Trial, index: tuple[int, ...] | None) -> str:
