@@ -27,13 +27,7 @@ _LOOKS_LIKE_CODE = re.compile(rb'^def \w+\(|"cell_type"', re.MULTILINE)
 
 def own_files(path: Path) -> list[tuple[str, bytes]]:
     """The Python files and notebooks in `path` and in the archives in it, by relative name."""
-    return collect(path)[0]
-
-
-def collect(path: Path) -> tuple[list[tuple[str, bytes]], list[Damaged]]:
-    """The same, and what was wrong with the archives and members that had to be left out."""
-    files = Files(path)
-    return sorted(files.code.items()), files.damage
+    return sorted(Files(path).code.items())
 
 
 class Files:

@@ -73,7 +73,7 @@ def with_mistakes(exercise: Exercise, key: Key, combined: bool) -> Key:
     tolerances = trace_tolerances(key.seeded)
     mistakes: list[Mistake] = list(marking(exercise.id).mistakes)
     singles = [_trace(exercise, key, [mistake]) for mistake in mistakes]
-    right = np.array([Answer(sample, sample.expected).trace for sample in key.seeded])
+    right = right_trace(key)
     for mistake in general_mistakes(reference_function(exercise.id)):
         # It may be harmless here, or in the catalogue already with better words.
         trace = _trace(exercise, key, [mistake])
@@ -101,13 +101,18 @@ def _made_together(mistakes: Sequence[Mistake]) -> Iterator[tuple[int, ...]]:
     yield from combinations([i for i, mistake in enumerate(mistakes) if mistake.convention], 3)
 
 
+def answers_of(function: Function, exercise: Exercise, key: Key) -> Iterator[Answer]:
+    """To the seeded samples. It runs in this process, so it must be one of ours."""
+    for sample in key.seeded:
+        outcome = attempt([function], Call(exercise.probe, sample.arguments))
+        yield Answer(sample, observed(exercise, sample, outcome))
+
+
+def right_trace(key: Key) -> Array:
+    return np.array([Answer(sample, sample.expected).trace for sample in key.seeded])
+
+
 def _trace(exercise: Exercise, key: Key, mistakes: Sequence[Mistake]) -> Array:
     function = marking(exercise.id).making(mistakes, reference_function(exercise.id))
-    outcomes = (attempt([function], Call(exercise.probe, s.arguments)) for s in key.seeded)
     with np.errstate(all="ignore"):
-        return np.array(
-            [
-                Answer(sample, observed(exercise, sample, outcome)).trace
-                for sample, outcome in zip(key.seeded, outcomes, strict=True)
-            ]
-        )
+        return np.array([answer.trace for answer in answers_of(function, exercise, key)])

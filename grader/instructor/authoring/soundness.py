@@ -1,15 +1,13 @@
 """Stops an author's slip before it reaches students as a wrong grade or a lost diagnosis."""
 
-import numpy as np
-
 from grader.content import catalog
 from grader.errors import GraderError, UserError
+from grader.instructor.authoring.building import answers_of, right_trace
 from grader.instructor.authoring.marking import marking
 from grader.instructor.authoring.stubs import reference_function
-from grader.judge.comparison import Answer, matching_rows, observed, trace_tolerances
+from grader.judge.comparison import matching_rows, trace_tolerances
 from grader.judge.key import Key, Keys
-from grader.worker.messages import Call, Function
-from grader.worker.probing import attempt
+from grader.worker.messages import Function
 
 
 def require_current_public_key(name: str) -> None:
@@ -33,16 +31,13 @@ def require_real_mistakes(name: str, key: Key) -> None:
             f"With no slip, the family of {name} should be a right answer, and is not. It takes "
             "`slips` first, then the student's arguments."
         )
-    right = np.array([Answer(sample, sample.expected).trace for sample in key.seeded])
-    if rows := matching_rows(key.traces, right, trace_tolerances(key.seeded)):
+    if rows := matching_rows(key.traces, right_trace(key), trace_tolerances(key.seeded)):
         harmless = key.mistakes[key.combinations[rows[0]][0]]
         raise UserError(
-            f"The mistake {harmless.id!r} of {name} passes every "
-            "case. Check its spelling in the family, or add a case that shows it."
+            f"The mistake {harmless.id!r} of {name} passes every case. Check its spelling in the "
+            "family, or add a case that shows it."
         )
 
 
 def _passes(name: str, function: Function, key: Key) -> bool:
-    exercise = catalog.exercise(name)
-    outcomes = ((s, attempt([function], Call(exercise.probe, s.arguments))) for s in key.seeded)
-    return all(Answer(s, observed(exercise, s, outcome)).right for s, outcome in outcomes)
+    return all(answer.right for answer in answers_of(function, catalog.exercise(name), key))

@@ -36,6 +36,10 @@ class Mark:
     """With this student's extension."""
 
     @property
+    def name(self) -> str:
+        return self.identity.name or self.student
+
+    @property
     def who(self) -> str:
         return f"{self.student} ({self.identity.name})" if self.identity.name else self.student
 

@@ -28,7 +28,7 @@ _OLDER = (
 class Filed:
     left_out: list[tuple[str, str]] = field(default_factory=list)
     """Who or what, and why."""
-    replaced: list[str] = field(default_factory=list)
+    replaced: set[str] = field(default_factory=set)
     """The students whose earlier hand-in made way."""
 
 
@@ -78,7 +78,7 @@ def _file(
     if not filed or (filed.digest, filed.problem) != (receipt.digest, receipt.problem):
         if folder.exists() and digest_of(folder) != receipt.digest:
             folder.rename(course.spare_path(assignment.name, delivery.student))
-            outcome.replaced.append(delivery.student)
+            outcome.replaced.add(delivery.student)
         if not folder.exists():
             folder.parent.mkdir(parents=True, exist_ok=True)
             incoming.rename(folder)

@@ -64,9 +64,7 @@ def attention(run: Run) -> list[tuple[str, str]]:
         items.append((f"{len(more)} more", "They have a grade, and are listed on the class page."))
     items += [(member, f"Left out: {reason}") for member, reason in run.filed.left_out]
     if replaced := run.filed.replaced:
-        names = ", ".join(
-            mark.identity.name or mark.student for mark in marks if mark.student in replaced
-        )
+        names = ", ".join(mark.name for mark in marks if mark.student in replaced)
         items.append((names, "This download replaced their earlier files, now in replaced/."))
     items += lateness.unused_extensions(assignment, {m.student: m.identity for m in marks})
     for mark in marks:
@@ -110,7 +108,7 @@ def _by_student(run: Run) -> Table:
     marks = run.marks[:_MOST_ROWS]
     header, *rows = table.rows(run.assignment, marks)
     named = zip(marks, rows, strict=True)
-    return _table(header, [[mark.identity.name or row[0], *row[1:]] for mark, row in named])
+    return _table(header, [[mark.name, *row[1:]] for mark, row in named])
 
 
 def _by_exercise(run: Run) -> Table:

@@ -13,7 +13,7 @@ from threading import Event
 import psutil
 
 from grader.errors import UserError
-from grader.handin.files import collect
+from grader.handin.files import Files
 from grader.handin.reading import read_handin
 from grader.i18n import _, speaking
 from grader.instructor.course import released, stored
@@ -100,7 +100,8 @@ def _grade(job: Job, engine: Engine, submission: Submission) -> tuple[Stored, re
 def _without_code(folder: Path) -> str | None:
     """What was handed in instead. The reader names only the folder, which is ours."""
     with suppress(UserError):
-        if collect(folder) == ([], []):
+        files = Files(folder)
+        if not (files.code or files.damage):
             text = _("No Python file and no notebook was handed in. Files received: {names}.")
             names = [name for name, _data in islice(contents(folder), 5)]
             return text.format(names=", ".join(names) or 0)

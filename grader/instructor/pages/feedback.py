@@ -21,7 +21,7 @@ def feedback_page(mark: Mark) -> bytes:
             for name, points in mark.scores.items()
         ]
         page = result_page(
-            f"{mark.assignment.name} · {mark.identity.name or mark.student}",
+            f"{mark.assignment.name} · {mark.name}",
             replace(mark.result, exercises=rows),
             _("no grade") if mark.total is None else score(mark.total, mark.assignment.maximum),
             list(_notes(mark)),
