@@ -66,7 +66,7 @@ def lint(session: nox.Session) -> None:
 def generate(session: nox.Session) -> None:
     """Rebuild student_template/ and the public keys: all, or those of the exercises after --."""
     install(session, TORCH, "-e", ".[instructor]")
-    session.run("python", "-m", "grader.instructor.authoring", *session.posargs)
+    session.run("python", "-m", "grader.author", *session.posargs)
 
 
 @nox.session

@@ -12,9 +12,9 @@ from assignments import TOPICS
 from benchmarks import instructor, student
 from benchmarks.classroom import CORE
 from benchmarks.timing import BIN, Row, table, timed
+from grader.author.building import build_key
 from grader.content import catalog
-from grader.instructor.authoring.building import build_key
-from grader.instructor.course.folder import Course
+from grader.course.folder import Course
 
 NAMES = ("core", *TOPICS)
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from grader.instructor.authoring.stubs import solution
-from grader.instructor.course.folder import Course
-from grader.instructor.course.released import ANSWER
+from grader.author.stubs import solution
+from grader.course.folder import Course
+from grader.nbgrader.released import ANSWER
 from tests.learners import answers
 
 CORE = ["momentum", "adam", "inverse_time", "newton_leaves"]

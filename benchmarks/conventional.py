@@ -5,8 +5,8 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import timed
-from grader.instructor.authoring.stubs import solution
-from grader.instructor.course.released import ANSWER
+from grader.author.stubs import solution
+from grader.nbgrader.released import ANSWER
 
 _SET_UP = """\
 import numpy as np

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import conventional, nbgrader_alone
 from benchmarks.classroom import PURE_WORK, Classroom
 from benchmarks.timing import Row, beside, table, timed
-from grader.instructor.course.folder import Course
+from grader.course.folder import Course
 
 USUAL_SIZE = 200
 _SAMPLE = 10

@@ -12,12 +12,11 @@ from benchmarks.classroom import PURE_WORK, drawn_answers, filled_in, solutions
 from benchmarks.timing import BIN, Cost, Row, beside, table, timed
 from grader.content import catalog
 from grader.content.scheme import Scheme
+from grader.course.folder import Course
 from grader.handin.reading import from_cells
-from grader.instructor.course.folder import Course
 from grader.judge import verdict
 from grader.judge.diagnosis import diagnose
 from grader.judge.engine import Engine
-from grader.judge.key import Keys
 from grader.worker.runner import Runner
 
 _REPEATS = 3
@@ -120,7 +119,7 @@ def _diagnosis(students: int = 10) -> Iterator[Row]:
     with Runner() as runner, patch.object(verdict, "diagnose", watched):
         for name, exercises in catalog.topics().items():
             names = [exercise.id for exercise in exercises]
-            engine = Engine(Scheme.of(names), Keys.public(), runner)
+            engine = Engine(Scheme.of(names), runner)
             spent, start = 0.0, time.perf_counter()
             for student in range(students):
                 engine.grade(

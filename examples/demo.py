@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from grader.instructor.course import creation
-from grader.instructor.course.folder import Course
-from grader.instructor.course.marks import read_marks
-from grader.instructor.grading.run import grade
-from grader.instructor.lms.export import export
+from grader.course import creation
+from grader.course.folder import Course
+from grader.course.grading.run import grade
+from grader.course.marks import read_marks
+from grader.lms.export import export
 from grader.student import terminal
 from grader.student.spelling import spell_out_symbols
 from grader.worker.runner import isolation_problem

@@ -3,12 +3,14 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from pathlib import Path
 
 import click
 
 from grader.errors import GraderError, UserError
 from grader.student.spelling import spell_out_symbols
+
+_PACKAGES = ("student", "author", "course", "course.grading", "course.marking", "lms")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -20,10 +22,11 @@ def main() -> None:
     # The arrays are tiny: more threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     spell_out_symbols()
-    # A student's kit has no instructor half.
-    for half in filter(find_spec, ("grader.student", "grader.instructor")):
-        for command in import_module(f"{half}.commands").COMMANDS:
-            commands.add_command(command)
+    # A student's kit has only the first of these.
+    for package in _PACKAGES:
+        if Path(__file__).parent.joinpath(*package.split("."), "commands.py").exists():
+            for command in import_module(f"grader.{package}.commands").COMMANDS:
+                commands.add_command(command)
     try:
         commands(prog_name="grader")
     except (UserError, GraderError, OSError) as error:

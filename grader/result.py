@@ -6,8 +6,19 @@ from typing import Literal
 
 FORMAT = 1
 
-Status = Literal["passed", "failed", "todo", "error"]
-MARKS = {"passed": "✓", "failed": "✗", "error": "!", "todo": "·"}
+Status = Literal["passed", "failed", "todo", "error", "waiting"]
+"""An exercise is "waiting" when we cannot know what it is worth: its 0 points are no grade."""
+MARKS = {"passed": "✓", "failed": "✗", "error": "!", "todo": "·", "waiting": "?"}
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some lines of the student's code."""
+
+    file: str
+    """As the student knows it: `optimizers.py`, or `week4.ipynb, cell 7`."""
+    line: int
+    source: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +66,11 @@ class ExerciseResult:
     """Equal for wrong answers that returned the same values."""
     checks: list[CheckResult] = field(default_factory=list)
     output: str = ""
-    """What the student's code printed."""
+    """What the student's code printed, on public inputs."""
+    code: list[Excerpt] = field(default_factory=list)
+    """The definition that counted, with the imports, helpers and constants that go with it."""
+    fault: Excerpt | None = None
+    """The line that raised, or that Python cannot read."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +81,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     """What a person should know about the hand-in, such as which of two rival files counted."""
     withheld: str | None = None
-    """Why there is no grade: the hand-in is unreadable, or the grader itself failed."""
+    """Why there is no grade: an unreadable hand-in, a fault of ours, or a waiting exercise."""
 
     @property
     def points(self) -> float | None:

@@ -78,6 +78,8 @@ class Exercise:
     """Where answers are free to differ: reduces a probe's output to what they must share."""
     explain: Callable[[Trial, tuple[int, ...] | None], str] | None = None
     """Words a failed trial, given the first index that differs (None: the shapes differ)."""
+    imports: Sequence[str] = ()
+    """The libraries that answers may use besides NumPy and SciPy."""
 
 
 @dataclass(frozen=True)

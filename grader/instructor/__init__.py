@@ -1,1 +1,1 @@
-"""The instructor half. It never goes into a student's kit."""
+"""The names that the nbgrader_config files of courses made by 0.1.0 import."""

@@ -1,6 +1,6 @@
 """Grades a hand-in: the one engine behind the terminal, the notebook, nbgrader and batches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from grader.content import catalog
@@ -11,9 +11,9 @@ from grader.handin.reading import HandIn
 from grader.i18n import _, current_language
 from grader.judge.key import Keys
 from grader.judge.verdict import judge, unstarted
-from grader.result import ExerciseResult, Result
+from grader.result import Excerpt, ExerciseResult, Result
+from grader.worker.backend import Backend
 from grader.worker.messages import Program
-from grader.worker.runner import Runner
 
 Memory = dict[str, tuple[object, ExerciseResult]]
 """Each exercise's last result, with everything that it depended on."""
@@ -26,9 +26,11 @@ def withheld(scheme: Scheme, reason: str) -> Result:
 @dataclass(frozen=True)
 class Engine:
     scheme: Scheme
-    keys: Keys
-    runner: Runner
+    backend: Backend
+    secret: Keys | None = None
+    """A course's keys. Without them, this is a student's check."""
     memory: Memory | None = None
+    public: Keys = field(default_factory=Keys.public)
 
     def grade(self, handin: HandIn) -> Result:
         try:
@@ -60,5 +62,7 @@ class Engine:
         return work, self.scheme, current_language()
 
     def _run(self, exercise: Exercise, program: Program) -> ExerciseResult:
-        run = partial(self.runner.run, program)
-        return judge(exercise, self.scheme, self.keys[exercise.id], run, self.runner.limits)
+        run = partial(self.backend.run, program)
+        key = (self.secret or self.public)[exercise.id]
+        result = judge(exercise, self.scheme, key, run, self.backend.limits)
+        return replace(result, code=[Excerpt(f.file, f.line, f.source) for f in program.main])

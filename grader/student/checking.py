@@ -64,7 +64,9 @@ class Checker:
         return task, handin, language
 
     def grade(self, task: Task, handin: HandIn) -> Result:
-        result = Engine(task.scheme, self._keys, self._runner, self._memory).grade(handin)
+        result = Engine(task.scheme, self._runner, memory=self._memory, public=self._keys).grade(
+            handin
+        )
         if result.withheld:
             raise GraderError(result.withheld)
         if not (kit_task(self._path) or "NOX_CURRENT_SESSION" in os.environ):

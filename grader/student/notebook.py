@@ -15,7 +15,6 @@ from grader.content.scheme import Scheme
 from grader.handin.reading import HandIn, from_cells
 from grader.i18n import _, speaking
 from grader.judge.engine import Engine
-from grader.judge.key import Keys
 from grader.result import MARKS, ExerciseResult
 from grader.student.checking import lasting_runner
 from grader.student.experiments import plots
@@ -30,9 +29,7 @@ class checker:
     def __init__(
         self, points: dict[str, float], language: str = "en", convention_share: float = 0.5
     ) -> None:
-        self._engine = Engine(
-            Scheme(points, convention_share), Keys.public(), lasting_runner(), memory={}
-        )
+        self._engine = Engine(Scheme(points, convention_share), lasting_runner(), memory={})
         self._language = language
 
     def __call__(self, exercise: object = None) -> float:

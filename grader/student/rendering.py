@@ -13,7 +13,7 @@ _GRADER = Path(__file__).parent.parent
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader([_GRADER / "student/templates", _GRADER / "instructor/pages"]),
+        loader=FileSystemLoader([_GRADER / "student/templates", _GRADER / "course/pages"]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

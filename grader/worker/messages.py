@@ -35,6 +35,8 @@ class Program:
     """The student's other files that it imports, by module name."""
     data: dict[str, bytes] = field(default_factory=dict)
     """The data files that it names, by relative POSIX path. They go in its working folder."""
+    libraries: tuple[str, ...] = ()
+    """What it may import besides the standard library, NumPy and SciPy."""
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,9 @@ class Runner:
         self._idle[bool(scipy)] = supervisor
         return reply
 
+    def reset(self) -> None:
+        """Each run already has a process of its own."""
+
     def problem(self) -> str | None:
         """Why it cannot work on this machine, found by trying it. None if it works."""
         try:

@@ -1,7 +1,7 @@
 import pytest
 
-from grader.instructor.course.creation import init
-from grader.instructor.course.folder import Course
+from grader.course.creation import init
+from grader.course.folder import Course
 
 SETTINGS = """\
 [assignments.week4]

@@ -30,7 +30,7 @@ def test_from_the_zip_to_the_grade_with_nox_alone(course, grader, tmp_path):
     first = run(sys.executable, "-P", "-m", "nox", "-s", "check")
     assert "Total: 0/20\n\nBegin with momentum" in first.stdout, first.stderr
     python = kit / ".venv" / "bin" / "python"
-    for absent in ("torch", "nbgrader", "reference", "grader.instructor"):
+    for absent in ("torch", "nbgrader", "reference", "grader.course"):
         assert "No module named" in run(python, "-c", f"import {absent}").stderr
 
     stubs = (kit / "week4.py").read_text("utf-8")
@@ -94,6 +94,6 @@ def test_nothing_that_students_get_holds_a_solution_or_a_secret(course):
     assert len(leaks(course.source_notebook("week4").read_bytes())) > 3
     assert {name: found for name, data in files.items() if (found := leaks(data))} == {}
     folders = {part for name in files for part in name.split("/")}
-    assert not folders & {"private", "reference", "instructor"}
+    assert not folders & {"private", "reference", "course", "lms", "nbgrader"}
     secret = zlib.decompress((course.keys / "momentum.key").read_bytes())
     assert files["assignments/keys/momentum.key"] != secret

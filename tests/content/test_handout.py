@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from assignments import TOPICS
+from grader.author.stubs import stub
 from grader.content import catalog, handout
 from grader.errors import UserError
 from grader.i18n import LANGUAGES, _, speaking
-from grader.instructor.authoring.stubs import stub
 
 NAMES = list(catalog.exercises())
 

@@ -9,10 +9,10 @@ from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.preprocessors import ClearSolutions
 
 import reference
+from grader.author import stubs
 from grader.content import catalog
 from grader.errors import UserError
 from grader.i18n import LANGUAGES, catalogue, speaking
-from grader.instructor.authoring import stubs
 
 NAMES = list(catalog.exercises())
 TEMPLATE = Path(__file__).parents[2] / "student_template"

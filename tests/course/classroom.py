@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from nbgrader.api import Gradebook
 
-from grader.instructor.course.folder import Course
+from grader.course.folder import Course
 
 SETTINGS = """\
 timezone = "Europe/Paris"

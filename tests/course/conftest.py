@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from grader.instructor.course.creation import init
-from grader.instructor.course.folder import Course
+from grader.course.creation import init
+from grader.course.folder import Course
 from tests.course.classroom import SETTINGS
 
 

@@ -3,12 +3,12 @@ import subprocess
 import sys
 from dataclasses import replace
 
-from grader.instructor.course.identity import Identity
-from grader.instructor.course.releasing.release import release
-from grader.instructor.course.submissions import digest_of
-from grader.instructor.grading import report
-from grader.instructor.grading.run import grade_class
-from grader.instructor.lms.export import export
+from grader.course.grading import report
+from grader.course.grading.run import grade_class
+from grader.course.identity import Identity
+from grader.course.releasing.release import release
+from grader.course.submissions import digest_of
+from grader.lms.export import export
 from tests.course.classroom import RIGHT, edited, grades, hand_in, mark_by_hand, notebook, put
 
 
@@ -54,7 +54,7 @@ def test_blank_undated_work_and_namesakes_are_pointed_out(course, tmp_path, caps
 def test_a_digest_is_the_same_in_any_locale(tmp_path):
     put(tmp_path / "été.py", RIGHT)
     code = (
-        "import pathlib; from grader.instructor.course.submissions import digest_of;"
+        "import pathlib; from grader.course.submissions import digest_of;"
         "print(digest_of(pathlib.Path()))"
     )
     plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

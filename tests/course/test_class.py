@@ -9,12 +9,11 @@ import zipfile
 import nbformat
 import pytest
 
+from grader.course.folder import Course
+from grader.course.grading import report
+from grader.course.grading.run import grade_class
 from grader.handin.reading import read_handin
-from grader.instructor.course.folder import Course
-from grader.instructor.grading import report
-from grader.instructor.grading.run import grade_class
 from grader.judge.engine import Engine
-from grader.judge.key import Keys
 from grader.worker.runner import Runner
 from tests.course.classroom import (
     CONDITIONING,
@@ -156,7 +155,7 @@ def test_a_large_class_is_summed_up(graded, capsys):
 def test_the_students_own_check_agrees(graded):
     scheme = graded.assignment.scheme
     with Runner() as runner:
-        engine = Engine(scheme, Keys.public(), runner)
+        engine = Engine(scheme, runner)
         for mark in graded.marks:
             if mark.student in {*untidy(graded.course), "blank", "partly", "syntax"}:
                 handin = read_handin(graded.course.submitted("quiz", mark.student), scheme.points)

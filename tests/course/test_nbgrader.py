@@ -13,7 +13,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
-from grader.instructor.grading.run import grade
+from grader.course.grading.run import grade
 from tests.course.classroom import (
     CONDITIONING,
     HALF_STEP,

@@ -4,15 +4,15 @@ import shutil
 import nbformat
 import pytest
 
+from grader.author import stubs
+from grader.course import creation
+from grader.course.creation import init
+from grader.course.folder import Course
+from grader.course.releasing.release import release
+from grader.course.releasing.retiring import retire_missing
+from grader.course.settings import parse
 from grader.errors import UserError
 from grader.i18n import speaking
-from grader.instructor.authoring import stubs
-from grader.instructor.course import creation
-from grader.instructor.course.creation import init
-from grader.instructor.course.folder import Course
-from grader.instructor.course.releasing.release import release
-from grader.instructor.course.releasing.retiring import retire_missing
-from grader.instructor.course.settings import parse
 from tests.course.classroom import SETTINGS, edited, gradebook, put, snapshot
 
 

@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.course.grading import report
+from grader.course.grading.run import grade, grade_class
+from grader.course.marks import read_marks
+from grader.course.releasing.release import release
 from grader.errors import GraderError, UserError
-from grader.instructor.course.marks import read_marks
-from grader.instructor.course.releasing.release import release
-from grader.instructor.grading import report
-from grader.instructor.grading.run import grade, grade_class
 from grader.worker.runner import SPAWN_VARIABLE, Runner
 from tests.course.classroom import (
     CONDITIONING,
@@ -41,7 +41,7 @@ def test_a_rerun_grades_only_what_changed(course):
     assert grade_class(course, "quiz").graded == 2
     before = snapshot(course.root)
     code = (
-        "import sys, pathlib; from grader.instructor.grading.run import Course, grade;"
+        "import sys, pathlib; from grader.course.grading.run import Course, grade;"
         "grade(Course.open(pathlib.Path(sys.argv[1])), 'quiz');"
         "assert not {'torch', 'nbgrader', 'nbformat', 'sklearn', 'matplotlib'} & set(sys.modules)"
     )

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.course import lateness
+from grader.course.folder import Course
+from grader.course.identity import Identity
+from grader.course.settings import parse
+from grader.course.submissions import read_timestamp
 from grader.errors import UserError
-from grader.instructor.course import lateness
-from grader.instructor.course.folder import Course
-from grader.instructor.course.identity import Identity
-from grader.instructor.course.settings import parse
-from grader.instructor.course.submissions import read_timestamp
 from grader.worker.messages import Limits
 
 TABLE = '[assignments.hw]\nexercises = ["sgd", "momentum", "adam"]\n'

@@ -4,12 +4,12 @@ import zipfile
 
 import pytest
 
+from grader.author import stubs
+from grader.course.folder import Course
+from grader.course.grading.run import grade_class
+from grader.course.grading.writing import Finder
+from grader.course.releasing.release import release
 from grader.i18n import speaking
-from grader.instructor.authoring import stubs
-from grader.instructor.course.folder import Course
-from grader.instructor.course.releasing.release import release
-from grader.instructor.grading.run import grade_class
-from grader.instructor.grading.writing import Finder
 from tests.course.classroom import MOMENTUM, edited, hand_in, notebook, put
 
 IDEA = "elle oscille"

@@ -3,9 +3,9 @@
 import os
 from dataclasses import replace
 
+from grader.author.building import seeded_samples, with_mistakes
 from grader.content import catalog
 from grader.content.scheme import Scheme
-from grader.instructor.authoring.building import seeded_samples, with_mistakes
 from grader.judge.evidence import calls
 from grader.judge.key import Keys
 from grader.judge.verdict import judge

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from grader.author.building import seeded_samples
+from grader.author.general import general_mistakes
+from grader.author.keys import PUBLIC_SEED
+from grader.author.marking import marking
+from grader.author.stubs import reference_function, stub
 from grader.content import catalog
-from grader.instructor.authoring.building import seeded_samples
-from grader.instructor.authoring.general import general_mistakes
-from grader.instructor.authoring.keys import PUBLIC_SEED
-from grader.instructor.authoring.marking import marking
-from grader.instructor.authoring.stubs import reference_function, stub
 from grader.judge.comparison import Answer, matching_rows, trace_tolerances
 from tests.gate.judging import (
     EXERCISES,

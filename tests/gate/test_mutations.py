@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.instructor.authoring.stubs import reference_function
+from grader.author.stubs import reference_function
 from tests.gate.judging import EXERCISES, PUBLIC, verdict
 
 EQUIVALENT = {

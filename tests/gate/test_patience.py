@@ -3,9 +3,9 @@ import time
 
 import pytest
 
+from grader.author.building import trusted_output
+from grader.author.stubs import reference_function
 from grader.content import catalog
-from grader.instructor.authoring.building import trusted_output
-from grader.instructor.authoring.stubs import reference_function
 from grader.judge.evidence import calls
 from grader.worker.probing import attempt
 from tests.gate.judging import PUBLIC

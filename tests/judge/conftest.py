@@ -19,7 +19,7 @@ def graded(runner):
     keys = Keys.public()
 
     def grade(name, source, **scheme):
-        engine = Engine(Scheme({name: 10}, **scheme), keys, runner)
+        engine = Engine(Scheme({name: 10}, **scheme), runner, public=keys)
         return engine.grade_exercise(from_cells([source], "answer"), name)
 
     return grade

@@ -98,7 +98,7 @@ def test_an_exception_shows_the_students_line_and_none_of_ours(graded):
 
 
 def test_a_fault_of_the_grader_withholds_the_grade(runner, tmp_path):
-    engine = Engine(Scheme.of(["momentum"]), Keys(tmp_path), runner)
+    engine = Engine(Scheme.of(["momentum"]), runner, public=Keys(tmp_path))
     result = engine.grade(from_cells([MOMENTUM], "answer"))
     assert result.points is None
     assert "momentum.key is missing or damaged" in result.withheld

@@ -9,8 +9,8 @@ from pathlib import Path
 from babel.messages.extract import extract
 from babel.messages.pofile import normalize, read_po
 
+from grader.author import stubs
 from grader.i18n import catalogue_files
-from grader.instructor.authoring import stubs
 
 ROOT = Path(__file__).parents[2]
 MARKERS = {"_": None, "N_": None}

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
+from grader.author.stubs import stub_file
 from grader.content import catalog
 from grader.content.scheme import Scheme
 from grader.i18n import LANGUAGES, locale_language, speaking
-from grader.instructor.authoring.stubs import stub_file
 from grader.student.task import FORMAT, KIT_FILE
 from tests.language.messages import ROOT
 

@@ -7,7 +7,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from grader.instructor.lms.export import export
+from grader.lms.export import export
 from tests.course.classroom import CONDITIONING, STEPS, put, script
 
 SAMPLES = Path(__file__).with_name("samples")

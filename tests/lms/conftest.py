@@ -3,9 +3,9 @@ from functools import cache
 
 import pytest
 
-from grader.instructor.course.creation import init
-from grader.instructor.course.folder import Course
-from grader.instructor.grading.run import grade_class
+from grader.course.creation import init
+from grader.course.folder import Course
+from grader.course.grading.run import grade_class
 from tests.lms.campus import SETTINGS, WORK, download, zipped
 
 

@@ -8,11 +8,11 @@ from datetime import datetime
 
 import pytest
 
+from grader.course.folder import Course
+from grader.course.grading import report
+from grader.course.grading.run import grade_class
 from grader.errors import UserError
-from grader.instructor.course.folder import Course
-from grader.instructor.grading import report
-from grader.instructor.grading.run import grade_class
-from grader.instructor.lms.export import export
+from grader.lms.export import export
 from tests.course.classroom import MOMENTUM, edited, mark_by_hand, notebook, put
 from tests.lms.campus import (
     LATE_POLICY,

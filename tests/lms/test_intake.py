@@ -5,9 +5,9 @@ from datetime import datetime
 
 import pytest
 
+from grader.course.identity import Identity
 from grader.errors import UserError
-from grader.instructor.course.identity import Identity
-from grader.instructor.lms.download.intake import open_class
+from grader.lms.download.intake import open_class
 from tests.lms.campus import download, members, unzipped, zipped
 
 MOODLE = [f"moodle-quiz-{number}" for number in range(4101, 4107)]

@@ -13,14 +13,14 @@ from babel.dates import format_datetime
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.course.folder import Course
+from grader.course.identity import Identity
 from grader.errors import UserError
-from grader.instructor.course.folder import Course
-from grader.instructor.course.identity import Identity
-from grader.instructor.lms.dates import readings
-from grader.instructor.lms.download.intake import open_class
-from grader.instructor.lms.sheets.column import choose
-from grader.instructor.lms.sheets.sheet import read_sheet
-from grader.instructor.lms.upload.matching import Roster, match
+from grader.lms.dates import readings
+from grader.lms.download.intake import open_class
+from grader.lms.sheets.column import choose
+from grader.lms.sheets.sheet import read_sheet
+from grader.lms.upload.matching import Roster, match
 from tests.course.classroom import put
 from tests.lms.campus import OUT_OF_20, SAMPLES, exported, pages, parse, sample_text, spell, zipped
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from grader.errors import UserError
-from grader.instructor.lms.export import export
+from grader.lms.export import export
 from tests.course.classroom import put
 from tests.lms.campus import (
     NAMESAKES,

@@ -3,8 +3,8 @@
 import pytest
 
 from grader.errors import UserError
-from grader.instructor.lms.sheets.column import choose
-from grader.instructor.lms.sheets.sheet import read_sheet
+from grader.lms.sheets.column import choose
+from grader.lms.sheets.sheet import read_sheet
 from tests.course.classroom import put
 from tests.lms.campus import OUT_OF_20, column, exported, parse, sample_text, spell
 

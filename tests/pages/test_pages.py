@@ -2,9 +2,9 @@
 
 import pytest
 
-from grader.instructor.course.creation import init
-from grader.instructor.course.folder import Course
-from grader.instructor.grading.run import grade
+from grader.course.creation import init
+from grader.course.folder import Course
+from grader.course.grading.run import grade
 from tests.course.classroom import MOMENTUM, SETTINGS, gradebook, hand_in, mark_by_hand, notebook
 from tests.learners import code
 

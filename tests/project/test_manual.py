@@ -63,6 +63,6 @@ def test_links_and_sessions_exist(page):
     text = page.read_text("utf-8")
     links = re.findall(r"\]\((?!https?:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
-    noxfiles = [ROOT / "noxfile.py", ROOT / "grader/instructor/bundles/templates/kit_noxfile.py"]
+    noxfiles = [ROOT / "noxfile.py", ROOT / "grader/course/bundles/templates/kit_noxfile.py"]
     defined = {name for file in noxfiles for name in re.findall(r"def (\w+)", file.read_text())}
     assert set(re.findall(r"nox -s (\w+)", text)) <= defined

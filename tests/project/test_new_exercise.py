@@ -10,7 +10,7 @@ from pathlib import Path
 GUIDE = Path(__file__).parents[2] / "docs" / "writing-an-exercise.md"
 INIT = """\
 from pathlib import Path
-from grader.instructor.course.creation import init
+from grader.course.creation import init
 init(Path("course"), settings='[assignments.extra]\\nexercises = ["brier", "clip_norm"]')
 """
 
@@ -26,7 +26,7 @@ def test_a_new_exercise_reaches_the_stubs_the_notebook_and_the_grades(checkout, 
     for path, code in additions:
         with (checkout / path).open("a", encoding="utf-8") as file:
             file.write(f"\n\n{code}")
-    python("-m", "grader.instructor.authoring", "clip_norm")
+    python("-m", "grader.author", "clip_norm")
     python("-c", INIT)
 
     course = checkout / "course"
@@ -72,4 +72,4 @@ def test_a_new_exercise_reaches_the_stubs_the_notebook_and_the_grades(checkout, 
         (cases, ".and_varied(limit=0.5)", "", "clip_norm, check long: return the cases in a list"),
         (cases, "[Case(g=", "[Case(grad=", "clip_norm, check short: a right answer fails"),
     ]:
-        assert message in refusal(*slip, "grader.instructor.authoring", "clip_norm")
+        assert message in refusal(*slip, "grader.author", "clip_norm")

@@ -78,7 +78,7 @@ def public_python():
 @pytest.mark.parametrize("spawn", ["", "1"])
 def test_a_students_files_shadow_nothing_in_a_kit(bare_python, tmp_path, spawn):
     kit = tmp_path / "mon dossier é"
-    shutil.copytree(ROOT / "grader", kit / "grader", ignore=shutil.ignore_patterns("instructor"))
+    shutil.copytree(ROOT / "grader", kit / "grader", ignore=shutil.ignore_patterns("course", "lms"))
     script = """
         from pathlib import Path
         for name in ("grader", "numpy", "scipy", "psutil", "random", "json"):

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from assignments.boosting.private.leaf_mistakes import HESSIAN
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 from grader.worker.messages import Array
 
 

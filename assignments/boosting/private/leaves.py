@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from grader.instructor.authoring.marking import Slips, either
+from grader.author.marking import Slips, either
 from grader.worker.messages import Array
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 
 _ELSEWHERE = np.random.default_rng(0)
 

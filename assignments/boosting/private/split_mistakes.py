@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from assignments.boosting.private import gain
+from grader.author.marking import Mistake
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake
 
 _rare = partial(Mistake, rare=True)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assignments.boosting.private import gain
-from grader.instructor.authoring.marking import Slips, either
+from grader.author.marking import Slips, either
 from grader.worker.messages import Array
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 from grader.worker.messages import Array
 
 

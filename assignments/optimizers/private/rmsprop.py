@@ -10,8 +10,8 @@ from assignments.optimizers.private.sgd import (
     ZERO_GRADIENT_SKIPPED,
     update,
 )
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 from grader.worker.messages import Array
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from assignments.stochastic.private.spellings import constant, rare, spelled, switches
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 from grader.worker.messages import Array
 
 

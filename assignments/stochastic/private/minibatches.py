@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from assignments.stochastic.private.spellings import rare, spelled, switches
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 
 # Stands for a global generator, whose state moves on whatever the caller passes.
 _OWN_SEEDS = count()

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from grader.author.marking import Mistake
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake
 from grader.worker.messages import Function
 
 STARTS_AT_ZERO = N_("Steps are counted from 0, and the formula holds at t = 0 as it stands.")

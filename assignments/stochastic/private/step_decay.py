@@ -5,8 +5,8 @@ from typing import Any
 
 from assignments.stochastic.private import schedule
 from assignments.stochastic.private.spellings import rare
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 
 
 def family(slips: Slips, t: int, eta0: float, every: int, gamma: float) -> Any:

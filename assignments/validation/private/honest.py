@@ -6,8 +6,8 @@ import numpy as np
 
 from assignments.validation.private import stopping
 from assignments.validation.private.brier import log_losses
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 from grader.worker.messages import Array, Function
 
 Dataset = tuple[Array, Array]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.author.marking import Mistake, Slips, either
 from grader.i18n import N_
-from grader.instructor.authoring.marking import Mistake, Slips, either
 from grader.worker.messages import Array
 
 

@@ -1,1 +1,1 @@
-"""Grading a class: from hand-ins to stored results, the gradebook and a report."""
+"""Each module here stands for the one of the same name in `grader.nbgrader`."""

@@ -1,0 +1,137 @@
+"""Where things are in a course folder, and the lock that lets one command at a time change it."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from shlex import quote
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from grader.content.scheme import Scheme
+from grader.course import settings
+from grader.course.schema import did_you_mean
+from grader.course.settings import Assignment
+from grader.errors import UserError
+
+SETTINGS = "course.toml"
+SEED = "secret-seed"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    assignments: dict[str, Assignment]
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        file = path / SETTINGS
+        try:
+            text = file.read_text(encoding="utf-8-sig")
+        except (FileNotFoundError, NotADirectoryError):
+            for above in path.resolve().parents:
+                if (above / SETTINGS).is_file():
+                    raise UserError(
+                        f"{path.absolute()} is inside the course {above}. Run the command there, "
+                        f"or add: --course {quote(str(above))}"
+                    ) from None
+            raise UserError(
+                f"There is no {SETTINGS} in {path.absolute()}. Name the course's folder with "
+                "--course, or make one with `grader init`."
+            ) from None
+        except UnicodeDecodeError:
+            raise UserError(f"{file} is not in UTF-8. Save it again in that encoding.") from None
+        except OSError as error:
+            raise UserError(f"Cannot read {file}: {error.strerror}.") from None
+        return cls(path.resolve(), settings.parse(text))
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self.assignments:
+            advice = did_you_mean(name, self.assignments)
+            raise UserError(f"{SETTINGS} has no assignment called {name!r}. {advice}")
+        return self.assignments[name]
+
+    def scheme(self, name: str) -> Scheme:
+        return self.assignment(name).scheme
+
+    def seed(self) -> int:
+        try:
+            return int((self.root / SEED).read_text(encoding="utf-8"))
+        except (OSError, ValueError):
+            raise UserError(
+                f"Cannot read the course's secret seed in {self.root / SEED}. Restore that file, "
+                "or write a long random whole number in it: every hand-in is then graded again."
+            ) from None
+
+    @property
+    def keys(self) -> Path:
+        return self.root / "keys"
+
+    @property
+    def gradebook(self) -> Path:
+        return self.root / "gradebook.db"
+
+    def source_notebook(self, name: str) -> Path:
+        return self.root / "source" / name / f"{name}.ipynb"
+
+    def released_notebook(self, name: str) -> Path:
+        """The students' notebook, without solutions."""
+        return self.root / "release" / name / f"{name}.ipynb"
+
+    def submitted(self, name: str, student: str) -> Path:
+        return self.root / "submitted" / student / name
+
+    def students(self, name: str) -> list[str]:
+        """Those who have a hand-in in submitted/."""
+        folders = (self.root / "submitted").glob("*")
+        students = sorted(folder.name for folder in folders if (folder / name).is_dir())
+        for student in students:
+            # An id goes into the gradebook as UTF-8, and into longer file names.
+            if student.encode(errors="replace").decode() != student or len(student.encode()) > 200:
+                raise UserError(f"Give submitted/{student!a} a shorter or plainer name.")
+        return students
+
+    def receipt(self, name: str, student: str) -> Path:
+        return self.root / "receipts" / name / f"{student}.json"
+
+    def spare_path(self, name: str, what: str) -> Path:
+        """A new place in replaced/, for a hand-in or a notebook that would otherwise be lost."""
+        folder = self.root / "replaced" / name / what
+        folder.mkdir(parents=True, exist_ok=True)
+        return next(path for number in count(1) if not (path := folder / str(number)).exists())
+
+    def autograded_notebook(self, name: str, student: str) -> Path:
+        return self.root / "autograded" / student / name / f"{name}.ipynb"
+
+    def results(self, name: str) -> Path:
+        return self.root / "results" / name
+
+    def result(self, name: str, student: str) -> Path:
+        return self.results(name) / f"{student}.json"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Wait for any other command on this course. The system frees a killed one's lock."""
+        lock = FileLock(self.root / ".lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            print("Waiting for another command on this course to finish...", file=sys.stderr)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    """Replace the file in one step, so that a killed run leaves the old one or the new one."""
+    if path.is_file() and path.read_bytes() == content:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}~")
+    partial.write_bytes(content)
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""Grading a class: from hand-ins to stored results, the gradebook and a report."""

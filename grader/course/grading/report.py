@@ -1,0 +1,123 @@
+"""What the instructor sees of a run: its progress, the grades and who needs attention."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from statistics import mean, median
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+from grader.course import lateness
+from grader.course.folder import Course
+from grader.course.grading.filing import Filed
+from grader.course.marks import Mark
+from grader.course.pages import table
+from grader.course.pages.results import INDEX
+from grader.course.settings import Assignment
+from grader.course.submissions import TIMESTAMP
+from grader.lms.upload.summary import one_line
+
+_MOST_ROWS = 30
+_MOST_CONCERNS = 15
+
+
+@dataclass(frozen=True)
+class Run:
+    course: Course
+    assignment: Assignment
+    marks: list[Mark]
+    graded: int
+    """How many hand-ins went through the engine this time."""
+    filed: Filed
+
+
+@contextmanager
+def progress(name: str, total: int) -> Iterator[Callable[[], None]]:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(f"Grading {name}", total=total)
+        yield lambda: bar.advance(task)
+
+
+def headline(run: Run) -> str:
+    return f"{run.assignment.name}: {run.graded} graded, {len(run.marks) - run.graded} unchanged."
+
+
+def attention(run: Run) -> list[tuple[str, str]]:
+    """Who or what, and why, with missing grades first."""
+    marks, assignment = run.marks, run.assignment
+    held = [mark for mark in marks if mark.withheld] + [
+        mark for mark in marks if mark.excessive and not mark.withheld
+    ]
+    items = [(mark.who, concern) for mark in held for concern in mark.concerns]
+    others = [mark for mark in marks if mark.concerns and not (mark.withheld or mark.excessive)]
+    others.sort(key=lambda mark: not mark.outscored)
+    items += [(mark.who, concern) for mark in others[:_MOST_CONCERNS] for concern in mark.concerns]
+    if more := others[_MOST_CONCERNS:]:
+        items.append((f"{len(more)} more", "They have a grade, and are listed on the class page."))
+    items += [(member, f"Left out: {reason}") for member, reason in run.filed.left_out]
+    if replaced := run.filed.replaced:
+        names = ", ".join(mark.name for mark in marks if mark.student in replaced)
+        items.append((names, "This download replaced their earlier files, now in replaced/."))
+    items += lateness.unused_extensions(assignment, {m.student: m.identity for m in marks})
+    for mark in marks:
+        folder = run.course.submitted(assignment.name, mark.student)
+        if mark.timestamp is None and (folder / TIMESTAMP).exists():
+            items.append((mark.who, f"Its {TIMESTAMP} is not a time, so it counts as on time."))
+    if waiting := sum(bool(mark.unmarked) for mark in marks):
+        items.append((f"{waiting} of {len(marks)}", "Written answers to mark in formgrader."))
+    if undated := sum(mark.lacks_time for mark in marks):
+        why = "No time of hand-in, so no late penalty, unless the sheet given to `export` has one."
+        items.append((f"{undated} of {len(marks)}", why))
+    return [(one_line(who), one_line(why)) for who, why in items]
+
+
+def show(run: Run) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(headline(run))
+    by_student = _by_student(run)
+    fits = console.measure(by_student, options=console.options.update_width(10**4)).maximum
+    few = len(run.marks) <= _MOST_ROWS and fits <= console.width
+    console.print(by_student if few else _by_exercise(run))
+    if items := attention(run):
+        console.print("Needs attention", style="bold")
+        for who, why in items:
+            console.print(Text.assemble("  ", (who, "yellow"), ": ", why), soft_wrap=True)
+    folder = run.course.results(run.assignment.name)
+    console.print(f"Grades: {folder / table.GRADES}", soft_wrap=True)
+    console.print(f"The class at a glance: {folder / INDEX}", soft_wrap=True)
+
+
+def _table(header: list[str], rows: list[list[str]]) -> Table:
+    grid = Table(header[0], box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for title in header[1:]:
+        grid.add_column(title, justify="right")
+    for row in rows:
+        grid.add_row(*(one_line(cell) or "-" for cell in row))
+    return grid
+
+
+def _by_student(run: Run) -> Table:
+    marks = run.marks[:_MOST_ROWS]
+    header, *rows = table.rows(run.assignment, marks)
+    named = zip(marks, rows, strict=True)
+    return _table(header, [[mark.name, *row[1:]] for mark, row in named])
+
+
+def _by_exercise(run: Run) -> Table:
+    maxima = run.assignment.maxima | {"total": run.assignment.maximum}
+    scores = [mark.scores | {"total": mark.total} for mark in run.marks if mark.total is not None]
+    rows = []
+    for name, maximum in maxima.items():
+        if values := [each[name] for each in scores if name in each]:
+            full = f"{sum(value >= maximum for value in values)} of {len(values)}"
+            figures = (maximum, round(mean(values), 1), round(median(values), 2))
+            rows.append([name, *(f"{figure:g}" for figure in figures), full])
+    return _table(["", "out of", "mean", "median", "full marks"], rows)

@@ -1,0 +1,199 @@
+"""A student's final standing: the stored result, the gradebook's manual marks, and lateness."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from grader.course import lateness, stored
+from grader.course.folder import Course
+from grader.course.identity import Identity
+from grader.course.settings import Assignment
+from grader.course.stored import Stored
+from grader.course.submissions import Submission, read_submissions
+from grader.nbgrader import gradebook, released
+from grader.nbgrader.gradebook import Entry
+from grader.result import Result
+
+
+@dataclass(frozen=True)
+class Mark:
+    student: str
+    identity: Identity
+    assignment: Assignment
+    result: Result
+    """The engine's verdict, before manual marks and lateness."""
+    scores: dict[str, float]
+    """Final points by exercise or question, with manual scores and extra credit. What has no
+    score yet is absent. The maxima are `assignment.maxima`."""
+    comments: dict[str, str]
+    """What the instructor wrote in formgrader, by exercise or question."""
+    to_review: list[str]
+    """Manual scores that were entered before the hand-in or its points changed."""
+    excessive: list[str]
+    """Those of them that are above the present maximum, and so cannot be meant."""
+    timestamp: datetime | None
+    deadline: datetime | None
+    """With this student's extension."""
+
+    @property
+    def name(self) -> str:
+        return self.identity.name or self.student
+
+    @property
+    def who(self) -> str:
+        return f"{self.student} ({self.identity.name})" if self.identity.name else self.student
+
+    @property
+    def withheld(self) -> str | None:
+        """Why there is no grade. Scoring every exercise in formgrader lifts it."""
+        scored = self.scores.keys() >= self.assignment.scheme.points.keys()
+        return None if scored else self.result.withheld
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The questions that wait for a mark. Until then they add nothing to the total."""
+        return [name for name in self.assignment.questions if name not in self.scores]
+
+    @property
+    def time_matters(self) -> bool:
+        return self.deadline is not None and self.assignment.late.percent_per_day > 0
+
+    @property
+    def lacks_time(self) -> bool:
+        """A late penalty may be due, but nothing says when the work came in."""
+        return self.time_matters and self.timestamp is None
+
+    @property
+    def days_late(self) -> int:
+        return lateness.days_late(self.assignment, self.deadline, self.timestamp)
+
+    @property
+    def penalty(self) -> float:
+        return lateness.penalty(self.assignment, self.days_late, sum(self.scores.values()))
+
+    @property
+    def total(self) -> float | None:
+        if self.withheld is not None:
+            return None
+        return round(sum(self.scores.values()) - self.penalty, 2)
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the total may go to the student."""
+        return self.withheld is None and not self.unmarked and not self.excessive
+
+    @property
+    def is_blank(self) -> bool:
+        return {exercise.status for exercise in self.result.exercises} == {"todo"}
+
+    @property
+    def excess(self) -> str:
+        maxima = self.assignment.maxima
+        return ", ".join(f"{n} {self.scores[n]:g}/{maxima[n]:g}" for n in self.excessive)
+
+    @property
+    def outscored(self) -> dict[str, float]:
+        """The points that the checks now give, where an earlier manual score is lower."""
+        reviewed = (each for each in self.result.exercises if each.id in self.to_review)
+        return {each.id: each.points for each in reviewed if each.points > self.scores[each.id]}
+
+    @property
+    def changed(self) -> str:
+        notes = {
+            name: f" ({self.scores[name]:g}, though the checks now give {points:g})"
+            for name, points in self.outscored.items()
+        }
+        return ", ".join(n + notes.get(n, "") for n in self.to_review if n not in self.excessive)
+
+    @property
+    def concerns(self) -> list[str]:
+        """Why the instructor should look at this hand-in."""
+        found = []
+        if self.withheld:
+            found.append(f"No grade. {self.withheld}")
+        if self.excessive:
+            found.append(
+                f"A manual score exceeds the maximum: {self.excess}. `export` holds this grade "
+                "back until you change or resolve the score in formgrader."
+            )
+        if self.changed:
+            found.append(f"Changed since its manual score, which still counts: {self.changed}.")
+        if self.is_blank:
+            found.append("No exercise was attempted: it may be the wrong file.")
+        for exercise in self.result.exercises:
+            if any(mistake.startswith("stopped_") for mistake in exercise.mistakes):
+                found.append(f"{exercise.id} was stopped: {exercise.summary}.")
+        return [*found, *self.result.notes]
+
+
+def read_marks(course: Course, name: str) -> list[Mark]:
+    """One mark for each hand-in in submitted/. A result that is out of date is withheld."""
+    assignment = course.assignment(name)
+    released.read(course, assignment)
+    with gradebook.connect(course) as database:
+        entries = gradebook.read_entries(database, name)
+    submissions = read_submissions(course, name)
+    return make_marks(
+        assignment, submissions, stored.load(course, assignment, submissions), entries
+    )
+
+
+def automatic_scores(graded: Stored) -> dict[str, float]:
+    if graded.result.withheld is not None:
+        return {}
+    points = {exercise.id: exercise.points for exercise in graded.result.exercises}
+    return points | dict.fromkeys(graded.unanswered, 0.0)
+
+
+def make_marks(
+    assignment: Assignment,
+    submissions: list[Submission],
+    results: Mapping[str, Stored],
+    entries: Mapping[str, Entry],
+) -> list[Mark]:
+    reason = f"Not graded in its present state: run `grader grade {assignment.name}`."
+    missing = Result([], assignment.scheme.max_points, assignment.language, withheld=reason)
+    extended = defaultdict(list)
+    identities = {submission.student: submission.identity for submission in submissions}
+    for key, student in lateness.grantees(assignment, identities).items():
+        extended[student].append(key)
+    return [
+        _mark(
+            assignment,
+            submission,
+            results.get(submission.student, Stored(missing, [], "")),
+            entries.get(submission.student, Entry()),
+            extended[submission.student],
+        )
+        for submission in submissions
+    ]
+
+
+def _mark(
+    assignment: Assignment, submission: Submission, graded: Stored, entry: Entry, keys: list[str]
+) -> Mark:
+    scores = automatic_scores(graded)
+    for name, grade in entry.grades.items():
+        base = scores.get(name) if grade.manual is None else grade.manual
+        if base is not None:
+            scores[name] = round(base + (grade.extra or 0), 2)
+    stale = {
+        n: g.manual for n, g in entry.grades.items() if g.manual is not None and g.needs_marking
+    }
+    return Mark(
+        student=submission.student,
+        identity=submission.identity,
+        assignment=assignment,
+        result=graded.result,
+        scores={name: scores[name] for name in assignment.maxima if name in scores},
+        comments={
+            name.removesuffix(released.ANSWER): comment.manual
+            for name, comment in entry.comments.items()
+            if comment.manual
+        },
+        to_review=list(stale),
+        excessive=[name for name, most in assignment.maxima.items() if stale.get(name, 0) > most],
+        timestamp=submission.timestamp,
+        deadline=lateness.deadline(assignment, keys, entry.extension),
+    )

@@ -1,0 +1,76 @@
+"""results/NAME/STUDENT.json: a result, with what is needed to tell whether it still holds."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from grader.course.folder import Course, write_if_changed
+from grader.course.settings import Assignment
+from grader.course.submissions import Submission
+from grader.result import FORMAT, Curve, Result
+
+_RESULT = TypeAdapter(Result)
+
+
+@dataclass(frozen=True)
+class Stored:
+    result: Result
+    unanswered: list[str]
+    """The questions that were plainly left blank."""
+    setup: str
+    """A fingerprint of the keys, limits and engine. Empty after a fault, so that it is retried."""
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def _work(assignment: Assignment, submission: Submission) -> str:
+    return fingerprint(submission.digest, submission.problem, assignment.marking)
+
+
+def save(course: Course, assignment: Assignment, submission: Submission, stored: Stored) -> None:
+    text = stored.result.to_json(
+        student=submission.student,
+        unanswered=stored.unanswered,
+        fingerprint={"work": _work(assignment, submission), "setup": stored.setup},
+    )
+    write_if_changed(course.result(assignment.name, submission.student), text.encode())
+
+
+def load(
+    course: Course, assignment: Assignment, submissions: list[Submission]
+) -> dict[str, Stored]:
+    """By student, the results that are for these very files and this marking scheme."""
+    found = {each.student: _read(course, assignment, each) for each in submissions}
+    return {student: graded for student, graded in found.items() if graded}
+
+
+def _read(course: Course, assignment: Assignment, submission: Submission) -> Stored | None:
+    try:
+        text = course.result(assignment.name, submission.student).read_bytes()
+        data = json.loads(text, object_hook=_share_curves)
+        if (data["format"], data["fingerprint"]["work"]) != (FORMAT, _work(assignment, submission)):
+            return None
+        result = _RESULT.validate_python(data)
+        return Stored(result, data["unanswered"], data["fingerprint"]["setup"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _share_curves(data: dict[str, Any]) -> object:
+    """Curves are most of a result, and mostly the same across a class: keep one copy."""
+    if "obtained" not in data:
+        return data
+    for key in ("x", "expected", "obtained"):
+        data[key] = _shared(tuple(data[key]))
+    return Curve(**data)
+
+
+@lru_cache(maxsize=1024)
+def _shared(values: tuple[float | None, ...]) -> tuple[float | None, ...]:
+    return values

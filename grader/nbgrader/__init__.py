@@ -1,0 +1,1 @@
+"""Every line that knows nbgrader's tables, notebooks or hooks."""

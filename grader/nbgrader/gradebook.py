@@ -1,0 +1,121 @@
+"""Reads nbgrader's gradebook in bulk.
+
+This is plain SQL on nbgrader's tables. Its own API takes over a second to import and commits once
+a cell, and pyproject.toml holds nbgrader to the releases that have this schema.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from grader.course.folder import Course
+from grader.errors import UserError
+
+NEW_ID = "lower(hex(randomblob(16)))"
+_EPOCH = datetime(1970, 1, 1)  # SQLAlchemy stores an interval as a time after this one
+
+
+@dataclass(frozen=True)
+class Grade:
+    id: str
+    automatic: float | None
+    manual: float | None
+    extra: float | None
+    needs_marking: bool
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: str
+    automatic: str | None
+    manual: str | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's rows, by cell name. `id` is that of their submitted notebook."""
+
+    id: str = ""
+    extension: timedelta = timedelta()
+    grades: dict[str, Grade] = field(default_factory=dict)
+    comments: dict[str, Comment] = field(default_factory=dict)
+
+
+@contextmanager
+def connect(course: Course) -> Iterator[sqlite3.Connection]:
+    """One transaction, which formgrader waits for and a killed run leaves undone."""
+    if not course.gradebook.exists():
+        raise UserError(f"{course.gradebook} is missing. Restore it, or run `grader release`.")
+    try:
+        with closing(sqlite3.connect(course.gradebook, timeout=60)) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+    except sqlite3.DatabaseError as error:
+        raise UserError(f"Cannot use {course.gradebook}: {error}.") from None
+
+
+def stored_time(moment: datetime | None) -> str | None:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}" if moment else None
+
+
+def find_notebook(database: sqlite3.Connection, name: str) -> tuple[str, str] | None:
+    """The ids of an assignment and of its one notebook."""
+    row: tuple[str, str] | None = database.execute(
+        """SELECT assignment.id, notebook.id FROM assignment
+        JOIN notebook ON notebook.assignment_id = assignment.id AND notebook.name = assignment.name
+        WHERE assignment.name = ?""",
+        [name],
+    ).fetchone()
+    return row
+
+
+def read_maxima(database: sqlite3.Connection, notebook: str) -> dict[str, float]:
+    query = (
+        "SELECT name, max_score FROM base_cell JOIN grade_cells USING (id) WHERE notebook_id = ?"
+    )
+    return dict(database.execute(query, [notebook]))
+
+
+def read_entries(database: sqlite3.Connection, name: str) -> dict[str, Entry]:
+    _, notebook = find_notebook(database, name) or ("", "")
+    entries, by_id = {}, {}
+    for student, key, extension in database.execute(
+        """SELECT student_id, submitted_notebook.id, extension FROM submitted_notebook
+        JOIN submitted_assignment ON submitted_assignment.id = submitted_notebook.assignment_id
+        WHERE notebook_id = ?""",
+        [notebook],
+    ):
+        granted = datetime.fromisoformat(extension) - _EPOCH if extension else timedelta()
+        entries[student] = by_id[key] = Entry(key, granted)
+
+    def rows(table: str, columns: str) -> sqlite3.Cursor:
+        return database.execute(
+            f"""SELECT {table}.notebook_id, name, {table}.id, {columns} FROM base_cell
+            JOIN {table} ON cell_id = base_cell.id WHERE base_cell.notebook_id = ?""",
+            [notebook],
+        )
+
+    scores = "auto_score, manual_score, extra_credit, needs_manual_grade"
+    for key, cell, *values in rows("grade", scores):
+        by_id.get(key, Entry()).grades[cell] = Grade(*values)
+    for key, cell, *values in rows("comment", "auto_comment, manual_comment"):
+        by_id.get(key, Entry()).comments[cell] = Comment(*values)
+    return entries
+
+
+def add_missing_rows(database: sqlite3.Connection, notebook: str) -> None:
+    """Give every submission a grade and a comment for each cell that takes one."""
+    pairs = """FROM submitted_notebook JOIN base_cell USING (notebook_id)
+        WHERE notebook_id = ? AND type = ?"""
+    columns = f"{NEW_ID}, submitted_notebook.id, base_cell.id"
+    database.execute(
+        f"""INSERT OR IGNORE INTO grade (id, notebook_id, cell_id, needs_manual_grade)
+        SELECT {columns}, 1 {pairs}""",
+        [notebook, "GradeCell"],
+    )
+    database.execute(
+        f"INSERT OR IGNORE INTO comment (id, notebook_id, cell_id) SELECT {columns} {pairs}",
+        [notebook, "SolutionCell"],
+    )

@@ -1,0 +1,119 @@
+"""Generates an assignment's source notebook: the handout, the solutions and the check cells."""
+
+from collections.abc import Iterator
+from textwrap import indent
+from typing import Any
+
+from grader.author import stubs
+from grader.content import catalog, handout
+from grader.content.handout import Section
+from grader.course.settings import Assignment
+from grader.course.stored import fingerprint
+from grader.i18n import _, speaking
+from grader.nbgrader.released import (
+    ANSWER,
+    BACKGROUND,
+    QUESTION,
+    Cell,
+    Notebook,
+    code,
+    markdown,
+)
+
+
+def source_notebook(assignment: Assignment) -> Notebook:
+    with speaking(assignment.language):
+        cells = [_introduction(assignment), _setup(assignment)]
+        for section in handout.sections(assignment.scheme.points):
+            cells += _cells(section, assignment)
+    return {
+        "cells": cells,
+        "metadata": {
+            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+            "language_info": {"name": "python"},
+            "descent": {"format": 1, "marking": assignment.marking},
+        },
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+
+
+def stock_texts() -> list[str]:
+    """What any release may hold, whatever its exercises and points, in the current language."""
+    exercises = catalog.exercises()
+    sections = [f"## {each.title}\n{each.markdown}" for each in handout.sections(exercises)]
+    hints = [f"{prefix}{_hint(name)}" for name in exercises for prefix in ("", "# ")]
+    return [*sections, *hints, stubs.stub_file(exercises), _worth(1), _worth(None), _prompt()]
+
+
+def _worth(points: float | None) -> str:
+    if points is None:
+        return "*" + _("This question is not graded.") + "*"
+    return "*" + _("Points: {points:g}").format(points=points) + "*"
+
+
+def _prompt() -> str:
+    return "*" + _("Your answer:") + "*\n"
+
+
+def _roles(grade_id: str, *, solution: bool = False, points: float | None = None) -> dict[str, Any]:
+    roles = {"grade": points is not None, "solution": solution, "locked": not solution}
+    scored = {} if points is None else {"points": points}
+    return {"nbgrader": {"schema_version": 3, "grade_id": grade_id, "task": False} | roles | scored}
+
+
+def _introduction(assignment: Assignment) -> Cell:
+    text = _(
+        "Run the next cell first. In each exercise, replace `raise NotImplementedError` with your "
+        "code, run that cell, then run the `check` cell below it. Keep the functions' names and "
+        "arguments. You may add cells of your own."
+    )
+    hint = _hint(next(iter(assignment.scheme.points)))
+    return markdown(f"{BACKGROUND}introduction", f"# {assignment.name}\n\n{text}\n\n{hint}")
+
+
+def _hint(exercise: str) -> str:
+    text = _("If you are stuck, {call} gives a hint, and likewise for each exercise.")
+    return text.format(call=f'`check.hint("{exercise}")`')
+
+
+def _setup(assignment: Assignment) -> Cell:
+    colab = _("On Colab: upload the wheel from the kit's engine folder, then uncomment this line.")
+    points = "\n".join(f'"{name}": {value},' for name, value in assignment.scheme.points.items())
+    source = f"""\
+# {colab}
+# %pip install -q ./descent_kit-*.whl
+import numpy as np
+
+from grader.student.notebook import checker
+
+# {_hint(next(iter(assignment.scheme.points)))}
+check = checker(
+    {{
+{indent(points, " " * 8)}
+    }},
+    language="{assignment.language}",
+    convention_share={assignment.scheme.convention_share},
+)"""
+    return code(f"{BACKGROUND}set-up", source, _roles("set-up"))
+
+
+def _cells(section: Section, assignment: Assignment) -> Iterator[Cell]:
+    name = section.exercise or section.question
+    key = name or fingerprint(section.title, section.concerns)
+    points = assignment.maxima.get(key)
+    text = [f"## {section.title}", section.markdown]
+    if name:
+        text.insert(1, _worth(points))
+    yield markdown(f"text-{key}" if name else BACKGROUND + key, "\n\n".join(text))
+
+    if section.exercise:
+        yield code(key + ANSWER, stubs.solution(key), _roles(key + ANSWER, solution=True))
+        yield code(f"check-{key}", f'check("{key}")', _roles(key, points=points))
+    elif section.question:
+        prompt = _prompt()
+        if points is None:  # nbgrader has no answer cell without points
+            yield markdown(QUESTION + key, prompt)
+        else:
+            source = f"{prompt}<!-- BEGIN SOLUTION -->\n<!-- END SOLUTION -->"
+            yield markdown(QUESTION + key, source, _roles(key, solution=True, points=points))

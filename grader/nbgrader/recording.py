@@ -1,0 +1,123 @@
+"""Brings nbgrader's gradebook in line with the stored results, in one transaction."""
+
+import re
+from collections.abc import Mapping
+from sqlite3 import Connection
+
+from grader.course.marks import Mark, automatic_scores, make_marks
+from grader.course.settings import Assignment
+from grader.course.stored import Stored
+from grader.course.submissions import Submission
+from grader.errors import UserError
+from grader.i18n import _
+from grader.nbgrader import gradebook
+from grader.nbgrader.gradebook import NEW_ID, Entry, stored_time
+from grader.nbgrader.released import ANSWER
+
+_MARKUP = re.compile(r"[<>&\[\]*_`$\\#~|]|:(?=/)|^[-+=]")
+
+
+def require_cells(database: Connection, assignment: Assignment) -> tuple[str, str]:
+    """The ids of the assignment and its notebook, whose cells must be those of course.toml."""
+    found = gradebook.find_notebook(database, assignment.name)
+    if found is None or gradebook.read_maxima(database, found[1]) != assignment.maxima:
+        raise UserError(
+            f"The gradebook's points for {assignment.name} are not those of course.toml. "
+            "Run `grader release` first."
+        )
+    return found
+
+
+def record(
+    database: Connection,
+    assignment: Assignment,
+    submissions: list[Submission],
+    results: Mapping[str, Stored],
+) -> list[Mark]:
+    """Writes only the rows that differ, and never a manual score or comment."""
+    assignment_id, notebook_id = require_cells(database, assignment)
+    database.execute(
+        "CREATE TABLE IF NOT EXISTS descent_graded (notebook_id PRIMARY KEY, digest, withheld)"
+    )
+    if assignment.due:
+        _update(database, "assignment", assignment_id, duedate=stored_time(assignment.due))
+    for submission in submissions:
+        if submission.student in results:
+            _enrol(database, assignment_id, notebook_id, submission)
+    gradebook.add_missing_rows(database, notebook_id)
+
+    entries = gradebook.read_entries(database, assignment.name)
+    for submission in submissions:
+        if graded := results.get(submission.student):
+            _write_result(database, entries[submission.student], submission, graded)
+
+    entries = gradebook.read_entries(database, assignment.name)
+    marks = make_marks(assignment, submissions, results, entries)
+    for mark in marks:
+        if mark.student in results:
+            key, penalty = entries[mark.student].id, mark.penalty or None
+            _update(database, "submitted_notebook", key, late_submission_penalty=penalty)
+    return marks
+
+
+def _update(database: Connection, table: str, key: str, **values: object) -> None:
+    columns, slots = ", ".join(values), ", ".join(f":{column}" for column in values)
+    database.execute(
+        f"""UPDATE {table} SET ({columns}) = ({slots})
+        WHERE id = :id AND ({columns}) IS NOT ({slots})""",
+        {"id": key, **values},
+    )
+
+
+def _enrol(database: Connection, assignment: str, notebook: str, submission: Submission) -> None:
+    values = {
+        "student": submission.student,
+        "assignment": assignment,
+        "notebook": notebook,
+        "time": stored_time(submission.timestamp),
+        # nbgrader puts names in pages and in its CSV as they are.
+        "name": re.sub(r"^\W+|[^\w .'-]", "", submission.identity.name) or None,
+    }
+    for statement in (
+        "INSERT OR IGNORE INTO student (id, last_name) VALUES (:student, :name)",
+        f"""INSERT INTO submitted_assignment (id, assignment_id, student_id, timestamp)
+        VALUES ({NEW_ID}, :assignment, :student, :time)
+        ON CONFLICT DO UPDATE SET timestamp = :time WHERE timestamp IS NOT :time""",
+        f"""INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
+        SELECT {NEW_ID}, id, :notebook, 0 FROM submitted_assignment
+        WHERE assignment_id = :assignment AND student_id = :student""",
+    ):
+        database.execute(statement, values)
+
+
+def _write_result(
+    database: Connection, entry: Entry, submission: Submission, graded: Stored
+) -> None:
+    withheld = graded.result.withheld is not None
+    query = "SELECT digest, withheld FROM descent_graded WHERE notebook_id = ?"
+    digest, was_withheld = database.execute(query, [entry.id]).fetchone() or (None, False)
+    if (digest, was_withheld) != (submission.digest, withheld):
+        row = [entry.id, submission.digest, withheld]
+        database.execute("INSERT OR REPLACE INTO descent_graded VALUES (?, ?, ?)", row)
+    # Flags and "needs manual grade" are the instructor's too, so only a change touches them.
+    if withheld != was_withheld:
+        _update(database, "submitted_notebook", entry.id, flagged=withheld)
+    scores = automatic_scores(graded)
+    for name, grade in entry.grades.items():
+        score = scores.get(name)
+        if score != grade.automatic or digest != submission.digest:
+            needed = score is None or grade.manual is not None
+            _update(database, "grade", grade.id, auto_score=score, needs_manual_grade=needed)
+
+    comments = {result.id + ANSWER: result.summary for result in graded.result.exercises}
+    comments |= dict.fromkeys(graded.unanswered, _("No answer."))
+    for name, comment in entry.comments.items():
+        text = _("Not graded yet: this is not a zero.") if withheld else comments.get(name, "")
+        if (safe := _as_text(text) or None) != comment.automatic:
+            _update(database, "comment", comment.id, auto_comment=safe)
+
+
+def _as_text(text: str) -> str:
+    """nbgrader shows a comment as Markdown with raw HTML, and ours may quote the student."""
+    line = " ".join(text.encode(errors="replace").decode().split())
+    return _MARKUP.sub(lambda match: f"&#{ord(match[0])};", line)
