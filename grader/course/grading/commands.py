@@ -1,4 +1,4 @@
-"""`grader grade`."""
+"""`grader grade`, and `grader runtime`, which fetches what it needs to use a browser."""
 
 from pathlib import Path
 
@@ -24,4 +24,14 @@ def grade(name: str, submissions: Path | None, course: Path, trust_submissions: 
     run.grade(opened, name, submissions, trust_submissions)
 
 
-COMMANDS = [grade]
+@click.command()
+def runtime() -> None:
+    """Fetch Python for the browser, once: for the kit's web page and `--isolation browser`."""
+    from grader.browser.runtime import cache, fetch, packages
+
+    for name in fetch(packages()):
+        click.echo(f"Fetched {name}.")
+    click.echo(f"Python for the browser is ready, in {cache()}.")
+
+
+COMMANDS = [grade, runtime]
