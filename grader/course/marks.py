@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from math import ceil
 
 from grader.course import lateness, stored
 from grader.course.folder import Course
@@ -13,7 +14,16 @@ from grader.course.stored import Stored
 from grader.course.submissions import Submission, read_submissions
 from grader.nbgrader import gradebook, released
 from grader.nbgrader.gradebook import Entry
-from grader.result import Result
+from grader.result import ExerciseResult, Result
+
+
+@dataclass(frozen=True)
+class Credited:
+    """What `credit` in course.toml gives an answer for its named mistakes."""
+
+    points: float
+    """The least that the answer earns. The checks may have given more."""
+    comment: str
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,11 @@ class Mark:
     assignment: Assignment
     result: Result
     """The engine's verdict, before manual marks and lateness."""
+    checked: dict[str, float]
+    """What the checks gave, and 0 for a question left blank. What waits is absent."""
+    credits: dict[str, Credited]
+    manual: dict[str, float]
+    """The final points of each exercise or question that a person scored or gave extra credit."""
     scores: dict[str, float]
     """Final points by exercise or question, with manual scores and extra credit. What has no
     score yet is absent. The maxima are `assignment.maxima`."""
@@ -35,6 +50,13 @@ class Mark:
     timestamp: datetime | None
     deadline: datetime | None
     """With this student's extension."""
+    lms_maximum: float | None = None
+    """What the assignment is out of in the LMS, once a sheet or the service has said."""
+
+    @property
+    def automatic(self) -> dict[str, float]:
+        """The scores before anyone marks by hand."""
+        return _with_credit(self.checked, self.credits)
 
     @property
     def name(self) -> str:
@@ -46,7 +68,7 @@ class Mark:
 
     @property
     def withheld(self) -> str | None:
-        """Why there is no grade. Scoring every exercise in formgrader lifts it."""
+        """Why there is no grade. Scoring by hand each exercise that waits lifts it."""
         scored = self.scores.keys() >= self.assignment.scheme.points.keys()
         return None if scored else self.result.withheld
 
@@ -79,6 +101,13 @@ class Mark:
         return round(sum(self.scores.values()) - self.penalty, 2)
 
     @property
+    def lms_total(self) -> float | None:
+        """The total, out of `lms_maximum`."""
+        if self.total is None or self.lms_maximum is None:
+            return None
+        return round(max(self.total, 0) / self.assignment.maximum * self.lms_maximum, 2)
+
+    @property
     def is_final(self) -> bool:
         """Whether the total may go to the student."""
         return self.withheld is None and not self.unmarked and not self.excessive
@@ -95,8 +124,8 @@ class Mark:
     @property
     def outscored(self) -> dict[str, float]:
         """The points that the checks now give, where an earlier manual score is lower."""
-        reviewed = (each for each in self.result.exercises if each.id in self.to_review)
-        return {each.id: each.points for each in reviewed if each.points > self.scores[each.id]}
+        now = self.automatic
+        return {name: now[name] for name in self.to_review if self.scores[name] < now.get(name, 0)}
 
     @property
     def changed(self) -> str:
@@ -139,11 +168,26 @@ def read_marks(course: Course, name: str) -> list[Mark]:
     )
 
 
-def automatic_scores(graded: Stored) -> dict[str, float]:
-    if graded.result.withheld is not None:
-        return {}
-    points = {exercise.id: exercise.points for exercise in graded.result.exercises}
+def _checked(graded: Stored) -> dict[str, float]:
+    exercises = graded.result.exercises
+    points = {each.id: each.points for each in exercises if each.status != "waiting"}
+    if graded.result.withheld is not None and len(points) == len(exercises):
+        return {}  # No one exercise is in doubt, so the whole hand-in is.
     return points | dict.fromkeys(graded.unanswered, 0.0)
+
+
+def _credit(assignment: Assignment, answer: ExerciseResult) -> Credited | None:
+    """The smallest share among an answer's mistakes, so that one more never raises a grade."""
+    named = [assignment.credit.get(f"{answer.id}.{mistake}") for mistake in answer.mistakes]
+    if not (given := [credit for credit in named if credit]):
+        return None
+    share = min(credit.share if credit else 0 for credit in named)
+    comments = dict.fromkeys(credit.comment for credit in given if credit.comment)
+    return Credited(ceil(round(100 * answer.max_points * share, 6)) / 100, "\n\n".join(comments))
+
+
+def _with_credit(checked: dict[str, float], credits: dict[str, Credited]) -> dict[str, float]:
+    return checked | {name: max(checked[name], each.points) for name, each in credits.items()}
 
 
 def make_marks(
@@ -173,11 +217,18 @@ def make_marks(
 def _mark(
     assignment: Assignment, submission: Submission, graded: Stored, entry: Entry, keys: list[str]
 ) -> Mark:
-    scores = automatic_scores(graded)
+    checked = _checked(graded)
+    credits = {
+        answer.id: credit
+        for answer in graded.result.exercises
+        if answer.id in checked and (credit := _credit(assignment, answer))
+    }
+    automatic, manual = _with_credit(checked, credits), {}
     for name, grade in entry.grades.items():
-        base = scores.get(name) if grade.manual is None else grade.manual
-        if base is not None:
-            scores[name] = round(base + (grade.extra or 0), 2)
+        base = automatic.get(name) if grade.manual is None else grade.manual
+        if base is not None and (grade.manual is not None or grade.extra):
+            manual[name] = round(base + (grade.extra or 0), 2)
+    scores = automatic | manual
     stale = {
         n: g.manual for n, g in entry.grades.items() if g.manual is not None and g.needs_marking
     }
@@ -186,6 +237,9 @@ def _mark(
         identity=submission.identity,
         assignment=assignment,
         result=graded.result,
+        checked=checked,
+        credits=credits,
+        manual=manual,
         scores={name: scores[name] for name in assignment.maxima if name in scores},
         comments={
             name.removesuffix(released.ANSWER): comment.manual

@@ -61,6 +61,16 @@ class LatePolicy(_Table):
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
 
 
+class Credit(_Table):
+    share: float = Field(default=0, strict=True, ge=0, le=1)
+    comment: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_a_bare_share(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"share": data}
+
+
 class _Limits(_Table):
     seconds: float = Field(default=Limits.seconds, gt=0, le=3600)
     memory_mb: int = Field(default=Limits.memory_mb, ge=128, le=2**20)
@@ -82,6 +92,19 @@ class AssignmentTable(_Shared):
     questions: dict[str, Points] = {}
     due: Moment | None = None
     extensions: dict[str, Moment] = {}
+    credit: dict[str, Credit] = {}
+
+    @field_validator("credit", mode="before")
+    @classmethod
+    def _join_dotted_keys(cls, table: Any) -> Any:
+        """Without quotation marks, TOML reads adam.no_correction as a table in a table."""
+        if not isinstance(table, dict):
+            return table
+        joined = {}
+        for key, value in table.items():
+            is_nested = "." not in key and isinstance(value, dict)
+            joined |= {f"{key}.{k}": v for k, v in value.items()} if is_nested else {key: value}
+        return joined
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

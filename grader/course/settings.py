@@ -12,11 +12,13 @@ from grader.content.scheme import Scheme
 from grader.course.schema import (
     AssignmentTable,
     CourseTable,
+    Credit,
     LatePolicy,
     did_you_mean,
     validate,
 )
 from grader.errors import UserError
+from grader.judge.key import Keys
 from grader.worker.messages import Limits
 
 # nbgrader globs on the name, and its exchange splits file names on "+".
@@ -35,6 +37,8 @@ class Assignment:
     due: datetime | None
     extensions: dict[str, datetime]
     timezone: tzinfo
+    credit: dict[str, Credit]
+    """By "exercise.mistake"."""
 
     @property
     def maxima(self) -> dict[str, float]:
@@ -99,6 +103,8 @@ def _resolve(course: CourseTable, name: str) -> Assignment:
     scheme = Scheme(_points(own), shared["convention_share"])
     for question in own.questions:
         _require_question(question, own.exercises)
+    for mistake in own.credit:
+        _require_mistake(mistake, own.exercises)
     return Assignment(
         name=name,
         scheme=scheme,
@@ -111,6 +117,7 @@ def _resolve(course: CourseTable, name: str) -> Assignment:
         due=due,
         extensions=extensions,
         timezone=course.timezone or (due.tzinfo if due else None) or UTC,
+        credit=own.credit,
     )
 
 
@@ -122,6 +129,19 @@ def _require_question(name: str, exercises: list[str]) -> None:
         if section.question == name:
             advice = f"It goes with {' or '.join(section.concerns)}. {advice}"
     raise UserError(f"its exercises have no question called {name!r}. {advice}")
+
+
+def _require_mistake(name: str, exercises: list[str]) -> None:
+    exercise = name.partition(".")[0]
+    known = dict.fromkeys(
+        f"{each}.{mistake.name}"
+        for each in ([exercise] if exercise in exercises else exercises)
+        for mistake in Keys.public()[each].mistakes
+    )
+    if name not in known:
+        raise UserError(
+            f"credit names no mistake of its exercises: {name!r}. {did_you_mean(name, known)}"
+        )
 
 
 def _points(own: AssignmentTable) -> dict[str, float]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from sqlite3 import Connection
 
-from grader.course.marks import Mark, automatic_scores, make_marks
+from grader.course.marks import Mark, make_marks
 from grader.course.settings import Assignment
 from grader.course.stored import Stored
 from grader.course.submissions import Submission
@@ -47,9 +47,10 @@ def record(
     gradebook.add_missing_rows(database, notebook_id)
 
     entries = gradebook.read_entries(database, assignment.name)
-    for submission in submissions:
-        if graded := results.get(submission.student):
-            _write_result(database, entries[submission.student], submission, graded)
+    marks = make_marks(assignment, submissions, results, entries)
+    for submission, mark in zip(submissions, marks, strict=True):
+        if graded := results.get(mark.student):
+            _write_result(database, entries[mark.student], submission, graded, mark)
 
     entries = gradebook.read_entries(database, assignment.name)
     marks = make_marks(assignment, submissions, results, entries)
@@ -82,7 +83,8 @@ def _enrol(database: Connection, assignment: str, notebook: str, submission: Sub
         "INSERT OR IGNORE INTO student (id, last_name) VALUES (:student, :name)",
         f"""INSERT INTO submitted_assignment (id, assignment_id, student_id, timestamp)
         VALUES ({NEW_ID}, :assignment, :student, :time)
-        ON CONFLICT DO UPDATE SET timestamp = :time WHERE timestamp IS NOT :time""",
+        ON CONFLICT (assignment_id, student_id)
+        DO UPDATE SET timestamp = :time WHERE timestamp IS NOT :time""",
         f"""INSERT OR IGNORE INTO submitted_notebook (id, assignment_id, notebook_id, flagged)
         SELECT {NEW_ID}, id, :notebook, 0 FROM submitted_assignment
         WHERE assignment_id = :assignment AND student_id = :student""",
@@ -91,7 +93,7 @@ def _enrol(database: Connection, assignment: str, notebook: str, submission: Sub
 
 
 def _write_result(
-    database: Connection, entry: Entry, submission: Submission, graded: Stored
+    database: Connection, entry: Entry, submission: Submission, graded: Stored, mark: Mark
 ) -> None:
     withheld = graded.result.withheld is not None
     query = "SELECT digest, withheld FROM descent_graded WHERE notebook_id = ?"
@@ -102,17 +104,21 @@ def _write_result(
     # Flags and "needs manual grade" are the instructor's too, so only a change touches them.
     if withheld != was_withheld:
         _update(database, "submitted_notebook", entry.id, flagged=withheld)
-    scores = automatic_scores(graded)
     for name, grade in entry.grades.items():
-        score = scores.get(name)
+        score = mark.automatic.get(name)
         if score != grade.automatic or digest != submission.digest:
             needed = score is None or grade.manual is not None
             _update(database, "grade", grade.id, auto_score=score, needs_manual_grade=needed)
 
     comments = {result.id + ANSWER: result.summary for result in graded.result.exercises}
     comments |= dict.fromkeys(graded.unanswered, _("No answer."))
+    for name, credit in mark.credits.items():
+        comments[name + ANSWER] = " – ".join(
+            filter(None, (comments[name + ANSWER], credit.comment))
+        )
     for name, comment in entry.comments.items():
-        text = _("Not graded yet: this is not a zero.") if withheld else comments.get(name, "")
+        waits = withheld and name.removesuffix(ANSWER) not in mark.automatic
+        text = _("Not graded yet: this is not a zero.") if waits else comments.get(name, "")
         if (safe := _as_text(text) or None) != comment.automatic:
             _update(database, "comment", comment.id, auto_comment=safe)
 
