@@ -37,6 +37,16 @@ class Package:
     npm: str = ""
     pip: str = ""
 
+    def contents(self) -> dict[str, bytes]:
+        """Its files, from the cache."""
+        found = {name: data for name, digest in self.files.items() if (data := _cached(digest))}
+        if len(found) < len(self.files):
+            raise Missing(
+                "Python for the browser is not on this computer yet. Run `grader runtime` once, "
+                "with a network connection."
+            )
+        return found
+
 
 def cache() -> Path:
     return Path(os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_dir("descent", False))
@@ -53,23 +63,14 @@ def packages(part: str = "*") -> list[Package]:
 
 def files(part: str = "browser") -> dict[str, bytes]:
     """What `grader/PART/runtime.toml` lists, by name. Raises Missing, and fetches nothing."""
-    found = {}
-    for package in packages(part):
-        for name, digest in package.files.items():
-            if (data := _cached(digest)) is None:
-                raise Missing(
-                    "Python for the browser is not on this computer yet. Run `grader runtime` "
-                    "once, with a network connection."
-                )
-            found[name] = data
-    return found
+    return {name: data for each in packages(part) for name, data in each.contents().items()}
 
 
 def fetch(wanted: list[Package]) -> list[str]:
     """Fills the cache, and returns the names of the packages that it had to fetch."""
     fetched = []
     for package in wanted:
-        if all(_cached(digest) is not None for digest in package.files.values()):
+        if all(_cached(digest) for digest in package.files.values()):
             continue
         label = package.npm or package.pip
         cache().mkdir(parents=True, exist_ok=True)
@@ -88,10 +89,10 @@ def fetch(wanted: list[Package]) -> list[str]:
     return fetched
 
 
-def _cached(digest: str) -> bytes | None:
+def _cached(digest: str) -> bytes:
     file = cache() / digest
-    data = file.read_bytes() if file.is_file() else None
-    return data if data is not None and hashlib.sha256(data).hexdigest() == digest else None
+    data = file.read_bytes() if file.is_file() else b""
+    return data if hashlib.sha256(data).hexdigest() == digest else b""
 
 
 def _download(package: Package, folder: Path) -> dict[str, bytes]:
