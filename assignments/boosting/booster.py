@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assignments.boosting import probes
-from assignments.boosting.headline import f1, prior_score
+from assignments.boosting.headline import START_SCORE, f1
 from assignments.boosting.probes import RATE
 from grader.worker.messages import Array, Function
 from grader.worker.returned import as_number
@@ -120,7 +120,7 @@ def refitted(
     """Test F1 and training log-loss after each of scikit-learn's trees, fitted to the residuals."""
     from sklearn.tree import DecisionTreeRegressor
 
-    score, history = np.full(len(X), prior_score(y[:seen])), []
+    score, history = np.full(len(X), START_SCORE), []
     for _tree in range(trees):
         tree = DecisionTreeRegressor(max_depth=3, random_state=0)
         tree.fit(X[:seen], y[:seen] - probes.probabilities(score[:seen]))

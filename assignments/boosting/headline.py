@@ -19,6 +19,8 @@ from grader.i18n import _
 from grader.worker.messages import Arguments, Array
 
 TARGET_F1 = 0.6
+START_SCORE = -1.2640021471450091
+"""The initial score of the lesson's training labels. Computing it here would ship an answer."""
 _TREES = 20
 
 
@@ -31,12 +33,6 @@ def f1(y: Array, score: Array) -> Array:
 def first_above_target(f1_by_tree: Array) -> int | None:
     above = np.flatnonzero(f1_by_tree > TARGET_F1)
     return int(above[0]) + 1 if above.size else None
-
-
-def prior_score(y: Array) -> float:
-    from scipy.special import logit
-
-    return float(logit(y.mean()))
 
 
 @cache
@@ -54,10 +50,10 @@ def _rows(X: Array, y: Array) -> Arguments:
 
 def _training() -> list[Case]:
     data = regions()
-    return [Case(**_rows(data.X_train, data.y_train), start=prior_score(data.y_train))]
+    return [Case(**_rows(data.X_train, data.y_train), start=START_SCORE)]
 
 
-def _test() -> Arguments:
+def _test(*outputs: Array) -> Arguments:
     data = regions()
     return _rows(data.X_test, data.y_test)
 

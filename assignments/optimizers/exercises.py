@@ -1,7 +1,7 @@
 """The marking scheme of `optimizers`."""
 
 from assignments.optimizers import cases, probes
-from assignments.optimizers.headlines import arrival, parity
+from assignments.optimizers.headlines import LATE_START, arrival, parity
 from grader.content.exercise import Case, Check, Exercise, Headline
 from grader.i18n import N_
 
@@ -81,7 +81,7 @@ momentum = Exercise(
             2,
             arrival(
                 Case(eta=0.001, steps=2000, beta=0.9),
-                Case(eta=0.001, steps=9000, beta=0.5),
+                Case(eta=0.001, steps=1000, beta=0.5, start=LATE_START),
                 Case(eta=0.001, steps=1000, beta=0.99),
             ),
         ),

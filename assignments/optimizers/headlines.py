@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from assignments.optimizers.probes import ARRIVAL_DISTANCE, PARITY_STEPS, descent
+from assignments.optimizers.probes import ARRIVAL_DISTANCE, descent
 from grader.content.exercise import Case, Headline, Reading, Trial
 from grader.content.wording import curve, shown_arguments
 from grader.i18n import _
@@ -13,8 +13,12 @@ from grader.worker.messages import Arguments, Array
 
 # Right answers stay within 1e-14 of torch. The seeded checks catch what this lets through.
 _PARITY_GAP = 1e-11
-# As coarse as the step of arrival, so that being slow costs no points.
-_SAME_PATH_GAP = 1e-4
+PARITY_STEPS = 1000
+
+# With β = 0.5, arrival takes 8,524 steps: too many for a right answer that sums all its past
+# gradients at each one. So that run starts from torch's position after most of them.
+LATE_STEP = 8000
+LATE_START = [0.9993209953309669, 0.9986397334950903]
 
 
 def parity(eta: float) -> Headline:
@@ -58,17 +62,20 @@ def _read_parity(trials: Sequence[Trial], data: Arguments) -> Reading:
 
 
 def _read_arrival(trial: Trial) -> tuple[bool, str]:
-    expected, obtained = arrival_step(trial.expected), arrival_step(trial.obtained)
-    steps = len(trial.obtained)
-    if obtained is not None:
-        passed, text = obtained == expected, _("Arrival at step {obtained} (expected {expected}).")
-    elif PARITY_STEPS <= steps < len(trial.expected) and _gap(trial) < _SAME_PATH_GAP:
-        passed = True
-        text = _("Slow, so stopped at step {steps}, on the path that arrives at step {expected}.")
+    skipped = LATE_STEP if "start" in trial.arguments else 0
+    expected, obtained = skipped + len(trial.expected), arrival_step(trial.obtained)
+    steps = skipped + (obtained or len(trial.obtained))
+    if obtained:
+        text = _("Arrival at step {steps} (expected {expected}).")
+    elif np.isfinite(trial.obtained).all():
+        text = _("No arrival in {steps} steps (expected at step {expected}).")
     else:
-        passed, text = False, _("No arrival in {steps} steps (expected at step {expected}).")
-    text = text.format(obtained=obtained, expected=expected, steps=steps)
-    options = {k: v for k, v in trial.arguments.items() if k not in ("eta", "steps")}
+        text = _("Your run blows up at step {steps} (expected arrival at step {expected}).")
+    text = text.format(expected=expected, steps=steps)
+    if skipped:
+        text += " " + _("It starts from torch's position at step {step}.").format(step=skipped)
+    options = {k: v for k, v in trial.arguments.items() if k not in ("eta", "steps", "start")}
+    passed = obtained == len(trial.expected)
     return passed, f"[{shown_arguments(options)}] {text}" if options else text
 
 

@@ -1,21 +1,19 @@
 """How the student's functions are called. This runs in the worker."""
 
 import math
-import time
+from collections.abc import Sequence
 
 import numpy as np
 
 from grader.i18n import N_
 from grader.worker.messages import Array, Function
-from grader.worker.patience import deadline_in
 from grader.worker.returned import as_array, as_number, as_tuple
 
 NEVER = -1.0
 """Stands for None among numbers of steps."""
 START = (-1.2, 1.0)
 ARRIVAL_DISTANCE = 1e-3
-PARITY_STEPS = 1000
-_PATIENCE_SECONDS = 0.15  # six times what the longest run takes with a plain answer
+_RUN_UP = 50
 
 _PAIR = N_("the pair (new_p, new_state)")
 _NEW_P = N_("new_p first, as an array of the same shape as p")
@@ -63,26 +61,25 @@ def rosenbrock_gradient(x: float, y: float) -> Array:
     return np.array((-2 * (1 - x) - 400 * x * valley, 200 * valley))
 
 
-def descent(step: Function, eta: float, steps: int, **options: float) -> Array:
-    """The position on Rosenbrock's function after each step.
+def descent(
+    step: Function, eta: float, steps: int, start: Sequence[float] | None = None, **options: float
+) -> Array:
+    """The position on Rosenbrock's function after each step, until it arrives or blows up.
 
-    Past the steps that parity needs, the run ends on arrival. It also ends if the function is
-    slow, as one that keeps every gradient is: a right answer must not run out of time.
+    With a `start`, it joins a run that is under way. The function is first held there for a few
+    steps, in which it gathers the velocity that it would have had.
     """
-    p, state = np.array(START), None
+    x, y = start or START
+    p, state, held = np.array((x, y)), None, _RUN_UP if start else 0
+    for t in range(1, held + 1):
+        state = as_step(step(rosenbrock_gradient(x, y), p.copy(), eta, state, t, **options), (2,))[
+            1
+        ]
     path: list[float] = []
-    x, y = START
-    deadline = deadline_in(_PATIENCE_SECONDS)
-    arrived = False
-    for t in range(1, steps + 1):
-        returned = step(rosenbrock_gradient(x, y), p, eta, state, t, **options)
-        p, state = as_step(returned, (2,))
+    for t in range(held + 1, held + steps + 1):
+        p, state = as_step(step(rosenbrock_gradient(x, y), p, eta, state, t, **options), (2,))
         x, y = position = p.tolist()
         path += position
-        distance = math.hypot(x - 1, y - 1)
-        arrived = arrived or distance < ARRIVAL_DISTANCE
-        if not math.isfinite(distance):
-            break
-        if t >= PARITY_STEPS and (arrived or (t % 100 == 0 and time.process_time() > deadline)):
+        if not ARRIVAL_DISTANCE <= math.hypot(x - 1, y - 1) < math.inf:
             break
     return np.reshape(path, (-1, 2))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from threading import Lock
 
 import numpy as np
 
@@ -17,18 +16,28 @@ ETA0 = 0.3
 TAU = 1000
 # Whatever the shuffling, the schedule's floor is some hundred times lower than the constant's.
 _CLEARLY_LOWER = 10
-_TRAINING = Lock()
+_SAMPLED_STEPS = 300
 
 
-def floor(losses: Array, lowest: float) -> float:
-    return float(losses[-model.LAST_EPOCHS :].mean() - lowest)
+def floor(run: Array, lowest: float) -> float:
+    return float(run[-model.LAST_EPOCHS :].mean() - lowest)
+
+
+def _steps(rows: Array) -> list[int]:
+    """Where the schedule is asked for its rate: at each of the first steps, then 3% apart.
+
+    Asking at all 22,000 would leave no time for a right answer that loops over the past steps.
+    """
+    return sorted(
+        set(map(round, np.geomspace(1, model.total_steps(rows), _SAMPLED_STEPS).tolist()))
+    )
 
 
 def _cases() -> list[Case]:
-    return [Case(steps=model.total_steps(model.signed_rows()), eta0=ETA0, tau=TAU)]
+    return [Case(steps=_steps(model.signed_rows()), eta0=ETA0, tau=TAU)]
 
 
-def _data() -> Arguments:
+def _data(*outputs: Array) -> Arguments:
     rows, lowest = model.signed_rows(), model.lowest_loss()
     constant = model.train(rows, np.full(model.total_steps(rows), ETA0))
     return {
@@ -36,26 +45,29 @@ def _data() -> Arguments:
         "lowest": lowest,
         "stalls_at": round(float(constant[-1]), 4),
         "constant_floor": floor(constant, lowest),
+        "losses": [losses(rows, sampled) for sampled in outputs],
     }
 
 
 @lru_cache(maxsize=64)
-def _trained(rows: bytes, width: int, schedule: bytes) -> Array:
-    steps = np.frombuffer(schedule, np.float32).astype(float)
-    return model.train(np.frombuffer(rows).reshape(-1, width), steps)
+def _trained(table: bytes, width: int, sampled: bytes) -> Array:
+    rows = np.frombuffer(table).reshape(-1, width)
+    every_step = np.arange(1, model.total_steps(rows) + 1)
+    return model.train(rows, np.interp(every_step, _steps(rows), np.frombuffer(sampled)))
 
 
-def _losses(rows: Array, schedule: Array) -> Array:
-    """In float32 all right answers have the same rates, so a whole class shares one run."""
-    with _TRAINING:
-        return _trained(rows.tobytes(), rows.shape[1], schedule.astype(np.float32).tobytes())
+def losses(rows: Array, sampled: Array) -> Array:
+    """Students who make the same mistake have the same rates in float32, and share one run."""
+    return _trained(rows.tobytes(), rows.shape[1], sampled.tobytes())
 
 
 def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
     (trial,) = trials
     if len(trial.obtained) != len(trial.expected):
-        return _read_unfinished(trial)
-    expected, obtained = (_losses(data["rows"], run) for run in (trial.expected, trial.obtained))
+        return Reading(False, _("The run did not finish."))
+    (expected,) = data["losses"] or [losses(data["rows"], trial.expected)]
+    same_rates = np.allclose(trial.obtained, trial.expected, rtol=1e-6, atol=0)
+    obtained = expected if same_rates else losses(data["rows"], trial.obtained)
     lowest, limit = data["lowest"], data["constant_floor"] / _CLEARLY_LOWER
     text = _(
         "Final loss: {loss:.6f} (expected {expected_loss:.6f}; a constant step stalls at "
@@ -77,16 +89,6 @@ def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
         figure,
         curve(_("epoch"), _("loss above the optimum"), *excesses, log_y=True, rtol=1e-4),
     )
-
-
-def _read_unfinished(trial: Trial) -> Reading:
-    steps = len(trial.obtained)
-    if steps < len(trial.expected) and np.allclose(trial.obtained, trial.expected[:steps], 1e-6, 0):
-        passed, text = True, _("Slow, so stopped at step {steps}, with the expected rates so far.")
-    else:
-        passed, text = False, _("Slow, so stopped at step {steps}, with other rates than expected.")
-    drawn = curve(_("step"), _("learning rate"), trial.expected, trial.obtained)
-    return Reading(passed, text.format(steps=steps), drawn)
 
 
 noise_floor = Headline(rates, _cases, _read, _data)

@@ -1,6 +1,5 @@
 """How the student's functions are called. This runs in the worker."""
 
-import time
 from collections.abc import Iterable
 from itertools import islice
 
@@ -8,10 +7,8 @@ import numpy as np
 
 from grader.i18n import N_
 from grader.worker.messages import Array, Function
-from grader.worker.patience import deadline_in
 from grader.worker.returned import WrongForm, as_array, as_number, as_tuple
 
-_PATIENCE_SECONDS = 0.05  # ten times what a plain answer takes
 _BATCHES = N_("a list or a generator of batches, each a 1-D array of integer indices")
 
 
@@ -74,17 +71,7 @@ def rate(schedule: Function, t: int, eta_min: float | None = None, **required: f
     return np.array(as_number(schedule(t, *required.values(), **options)))
 
 
-def rates(schedule: Function, steps: int, **required: float) -> Array:
-    """The rates for t = 1, 2..., in float32.
-
-    The run ends early if the function is slow, as one that loops over the past steps is: it must
-    still get its verdict, not run out of time.
-    """
-    settings = tuple(required.values())
-    deadline = deadline_in(_PATIENCE_SECONDS)
-    found = []
-    for t in range(1, steps + 1):
-        found.append(as_number(schedule(t, *settings)))
-        if t % 100 == 0 and time.process_time() > deadline:
-            break
+def rates(schedule: Function, steps: list[int], **required: float) -> Array:
+    """The rate at each of these steps, in float32."""
+    found = [as_number(schedule(t, *required.values())) for t in steps]
     return np.array(found, np.float32).astype(float)

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 import reference
 from assignments.boosting import booster, probes
 from assignments.boosting.experiments import f1_by_trees
-from assignments.boosting.headline import f1, first_above_target
+from assignments.boosting.headline import START_SCORE, f1, first_above_target
 from assignments.boosting.private import oracles
 from assignments.regions import regions
 from grader.content.catalog import exercise
@@ -40,6 +40,10 @@ def test_the_f1_result(run, scores, losses, first):
     assert after[0] == pytest.approx(scores, abs=5e-4)
     assert after[1] == pytest.approx(losses, abs=5e-5)
     assert first_above_target(history[0]) == first
+
+
+def test_the_start_is_the_initial_score():
+    assert pytest.approx(reference.initial_score(regions().y_train), rel=1e-14) == START_SCORE
 
 
 def headline_reading(rule):

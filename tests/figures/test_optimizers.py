@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from assignments.optimizers import experiments
-from assignments.optimizers.headlines import arrival_step, distances
+from assignments.optimizers.headlines import LATE_STEP, arrival_step, distances
 from assignments.optimizers.journeys import full_path
 from assignments.optimizers.probes import ARRIVAL_DISTANCE, START, rosenbrock_gradient
 from grader.content import catalog
@@ -128,6 +128,8 @@ def test_the_shipped_runs_and_the_reference_follow_live_torch(name):
     published = Keys.public()[name].published
     assert published
     for sample in published:
+        if "start" in sample.arguments:
+            continue
         run = sample.arguments | {"steps": len(sample.expected)}
         live = autograd_path(name, **run)
         # The swings of β = 0.99 amplify the last bit, where autograd's gradient is not ours.
@@ -135,6 +137,14 @@ def test_the_shipped_runs_and_the_reference_follow_live_torch(name):
         for ours in (sample.expected, full_path(getattr(optimizers, name), **run)):
             assert np.abs(ours - live).max() < limit
             assert arrival_step(ours) == arrival_step(live)
+
+
+def test_the_late_start_joins_torchs_run():
+    live = autograd_path("momentum", 0.001, 8_524, beta=0.5)
+    (late,) = (s for s in Keys.public()["momentum"].published if "start" in s.arguments)
+    assert late.arguments["start"] == pytest.approx(live[LATE_STEP - 1], abs=1e-12)
+    assert late.expected == pytest.approx(live[LATE_STEP:], abs=1e-9)
+    assert LATE_STEP + arrival_step(late.expected) == arrival_step(live)
 
 
 @pytest.mark.parametrize(

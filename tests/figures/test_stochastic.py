@@ -6,8 +6,7 @@ from sklearn.preprocessing import scale
 
 import reference
 from assignments.regions import regions
-from assignments.stochastic import experiments, headlines, model, probes, runs
-from grader.content.exercise import Trial
+from assignments.stochastic import experiments, headlines, model, runs
 from tests.gate.judging import PUBLIC, verdict
 
 
@@ -22,18 +21,11 @@ def constant(eta, batch_size=32):
 
 
 def decaying():
-    return probes.rates(reference.inverse_time, 22_000, eta0=0.3, tau=1000)
+    return np.array([reference.inverse_time(t, 0.3, 1000) for t in range(1, 22_001)])
 
 
 def floor_check(schedule):
     return verdict("inverse_time", schedule, PUBLIC["inverse_time"], headlines=True).checks[-1]
-
-
-def read(rates):
-    key = PUBLIC["inverse_time"]
-    (sample,) = key.published
-    trial = Trial(sample.arguments, sample.expected, rates)
-    return headlines.noise_floor.read([trial], key.data["floor"])
 
 
 def test_the_regions():
@@ -108,14 +100,15 @@ def test_the_schedule_gets_under_the_floor():
 
 
 def test_the_constant_step_fails_though_it_ends_just_below_its_rounded_loss():
-    reading = read(constant(0.3))
+    reading = floor_check(lambda t, eta0, tau: eta0)
     assert not reading.passed
     assert "Final loss: 0.269763" in reading.figure
 
 
-def test_a_run_cut_short_is_judged_on_the_rates_so_far():
-    assert read(decaying()[:500]).passed
-    assert not read(constant(0.3)[:500]).passed
+def test_sampling_the_schedule_changes_no_figure_that_is_shown():
+    key = PUBLIC["inverse_time"]
+    sampled = headlines.losses(key.data["floor"]["rows"], key.published[0].expected)
+    assert sampled == pytest.approx(model.train(model.signed_rows(), decaying()), abs=5e-6)
 
 
 def test_answers_that_differ_by_rounding_share_one_training(monkeypatch):
