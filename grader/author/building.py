@@ -18,7 +18,6 @@ from grader.judge.comparison import NO_VALUE, Answer, matching_rows, observed, t
 from grader.judge.failures import describe_failure
 from grader.judge.key import Key, Known, Sample
 from grader.worker.messages import Array, Call, Failure, Function, Probe
-from grader.worker.patience import unhurried
 from grader.worker.probing import attempt
 
 
@@ -30,7 +29,10 @@ def build_key(name: str, seed: int) -> Key:
         for check, headline in headlines.items()
         for case in headline.cases()
     ]
-    data = {check: headline.data() for check, headline in headlines.items()}
+    data = {
+        check: headline.data(*(sample.expected for sample in published if sample.check == check))
+        for check, headline in headlines.items()
+    }
     parameters = inspect.signature(reference_function(name)).parameters.values()
     defaults = {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
     key = Key(seeded_samples(exercise, seed), published, data, defaults, [], [], np.empty(0))
@@ -52,8 +54,7 @@ def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
 
 
 def trusted_output(functions: Sequence[Function], call: Call, where: str) -> Array:
-    with unhurried():
-        outcome = attempt(functions, call)
+    outcome = attempt(functions, call)
     if isinstance(outcome, Failure):
         raise GraderError(f"{where}: a right answer fails. {describe_failure(outcome)}")
     return outcome

@@ -32,6 +32,7 @@ def fingerprint(name: str, seed: int) -> str:
 
 def write_keys(folder: Path, names: Iterable[str], seed: int) -> None:
     """Build the keys that are missing or stale."""
+    folder.mkdir(mode=0o700, exist_ok=True)
     keys = Keys(folder)
     stale = [name for name in dict.fromkeys(names) if not _current(keys.path(name), name, seed)]
     for name, key in _built(stale, seed):
@@ -86,9 +87,10 @@ def _write_experiment(experiment: Experiment) -> None:
 
     functions = [reference_function(name) for name in experiment.needs]
     # These are only drawn, so half the digits will do.
-    calls = {label: Call(experiment.probe, run) for label, run in experiment.runs().items()}
+    runs = dict(experiment.runs())
+    calls = {label: Call(experiment.probe, run) for label, run in runs.items()}
     expected = {
         label: trusted_output(functions, call, experiment.id).astype("float32")
         for label, call in calls.items()
     }
-    store(Keys.public().experiment_path(experiment.id), expected)
+    store(Keys.public().experiment_path(experiment.id), expected | {"runs": runs})

@@ -1,13 +1,13 @@
 """How an exercise is declared. These declarations go to students, so they hold no answer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from grader.result import Curve
-from grader.worker.messages import Arguments, Array, Probe
+from grader.worker.messages import Arguments, Array, Call, Probe
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,8 +49,8 @@ class Headline:
     probe: Probe
     cases: Callable[[], Iterable[Case]]
     read: Callable[[Sequence[Trial], Arguments], Reading]
-    data: Callable[[], Arguments] = dict
-    """What else `read` needs. It is computed when the key is built, and no worker gets it."""
+    data: Callable[..., Arguments] = lambda *outputs: {}
+    """What else `read` needs, given the oracle's outputs. The key holds it, and no worker."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Check:
 @dataclass(frozen=True)
 class Exercise:
     id: str
-    """The name of the function, in `reference/` and in the student's file."""
+    """The name of the function or class, in the solution and in the student's file."""
     title: str
     """The heading of its section in the handout."""
     points: float
@@ -80,6 +80,23 @@ class Exercise:
     """Words a failed trial, given the first index that differs (None: the shapes differ)."""
     imports: Sequence[str] = ()
     """The libraries that answers may use besides NumPy and SciPy."""
+
+    # The rest is compiled from a course's exercise file. Ours keep it in `assignments/`.
+    text: str = ""
+    """The handout's section, in Markdown."""
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """Written questions in Markdown, by name."""
+    stub: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """Data that answers find in their working folder, by relative POSIX path."""
+    calling: Arguments = field(default_factory=dict)
+    """What `worker.plain.call` needs besides a case: `use`, and which arguments go by position."""
+    public_key: bytes = b""
+
+    def call(self, arguments: Arguments) -> Call:
+        if self.calling:
+            return Call(self.probe, {"arguments": arguments, **self.calling})
+        return Call(self.probe, arguments)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from grader.content.wording import contrast, shown, shown_arguments
 from grader.i18n import _
 from grader.judge.comparison import MALFORMED, Answer, matching_rows, trace_tolerances
 from grader.judge.evidence import Evidence
-from grader.judge.failures import describe_failure, name_failure
-from grader.judge.key import Known
-from grader.judge.symptoms import symptoms
+from grader.judge.failures import _EXCEPTIONS, _KINDS, _STOPS, describe_failure, name_failure
+from grader.judge.key import Key, Known
+from grader.judge.symptoms import symptom_names, symptoms
 from grader.worker.messages import Failure
 
 _VISIBLE_ERROR = 1e-3
@@ -37,6 +37,13 @@ class Diagnosis:
             why = _(known.why).replace("{name}", known.subject)
             lines.append(line.format(title=title, why=why))
         return "\n".join(lines)
+
+
+def mistake_names(key: Key) -> list[str]:
+    """Every name that a result may give to a mistake, under this key."""
+    known = [*key.mistakes, *_EXCEPTIONS.values(), *_KINDS.values()]
+    stops = (f"stopped_{stop}" for stop in _STOPS)
+    return list(dict.fromkeys([*(each.name for each in known), *symptom_names(key), *stops]))
 
 
 def diagnose(exercise: Exercise, evidence: Evidence, figure: str) -> Diagnosis:

@@ -12,7 +12,7 @@ from grader.content.wording import shown
 from grader.i18n import N_
 from grader.judge.comparison import Answer
 from grader.judge.evidence import Evidence
-from grader.judge.key import Known
+from grader.judge.key import Key, Known
 from grader.worker.messages import Arguments, Array, Failure
 
 Distortion = Callable[[Array], Array]
@@ -189,3 +189,13 @@ _SYMPTOMS: list[Callable[[Evidence], list[Known]]] = [
 def symptoms(evidence: Evidence) -> list[Known]:
     """What the first pattern that fits says, or nothing."""
     return next(filter(None, (symptom(evidence) for symptom in _SYMPTOMS)), [])
+
+
+def symptom_names(key: Key) -> list[str]:
+    arguments = dict.fromkeys(name for sample in key.seeded for name in sample.arguments)
+    return [
+        *("not_repeatable", "one_shape", "not_finite", "low_precision", "wrong_sign"),
+        *("constant_factor", "constant_offset", "clipped", "rounded"),
+        *(f"{name}_default" for name in key.defaults),
+        *(f"{name}_ignored" for name in arguments),
+    ]

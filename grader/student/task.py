@@ -32,6 +32,8 @@ class Task:
         points = {str(name): float(value) for name, value in marking["points"].items()}
         if description["format"] != FORMAT or marking["language"] not in LANGUAGES:
             raise ValueError("unknown format")
+        if "exercises" in description:
+            catalog.use(description["exercises"])
         exercises = {
             catalog.exercises()[name].id: points.pop(name) for name in marking["exercises"]
         }

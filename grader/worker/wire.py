@@ -16,7 +16,7 @@ _ARRAY = "$array"
 _DTYPES = {
     np.dtype(code).newbyteorder("<").str
     for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8")
-}
+} | {"<c8", "<c16"}
 
 
 def pack(tree: Any) -> bytes:
