@@ -16,9 +16,10 @@ _PARITY_GAP = 1e-11
 PARITY_STEPS = 1000
 
 # With β = 0.5, arrival takes 8,524 steps: too many for a right answer that sums all its past
-# gradients at each one. So that run starts from torch's position after most of them.
+# gradients at each one. So that run skips most of them. It starts at torch's position one step
+# later, since starting at rest costs β/(1 − β) = 1 step.
 LATE_STEP = 8000
-LATE_START = [0.9993209953309669, 0.9986397334950903]
+LATE_START = [0.9993215386904737, 0.998640821652595]
 
 
 def parity(eta: float) -> Headline:
@@ -73,7 +74,7 @@ def _read_arrival(trial: Trial) -> tuple[bool, str]:
         text = _("Your run blows up at step {steps} (expected arrival at step {expected}).")
     text = text.format(expected=expected, steps=steps)
     if skipped:
-        text += " " + _("It starts from torch's position at step {step}.").format(step=skipped)
+        text += " " + _("The first {step} steps are torch's.").format(step=skipped)
     options = {k: v for k, v in trial.arguments.items() if k not in ("eta", "steps", "start")}
     passed = obtained == len(trial.expected)
     return passed, f"[{shown_arguments(options)}] {text}" if options else text

@@ -13,7 +13,6 @@ NEVER = -1.0
 """Stands for None among numbers of steps."""
 START = (-1.2, 1.0)
 ARRIVAL_DISTANCE = 1e-3
-_RUN_UP = 50
 
 _PAIR = N_("the pair (new_p, new_state)")
 _NEW_P = N_("new_p first, as an array of the same shape as p")
@@ -62,21 +61,13 @@ def rosenbrock_gradient(x: float, y: float) -> Array:
 
 
 def descent(
-    step: Function, eta: float, steps: int, start: Sequence[float] | None = None, **options: float
+    step: Function, eta: float, steps: int, start: Sequence[float] = START, **options: float
 ) -> Array:
-    """The position on Rosenbrock's function after each step, until it arrives or blows up.
-
-    With a `start`, it joins a run that is under way. The function is first held there for a few
-    steps, in which it gathers the velocity that it would have had.
-    """
-    x, y = start or START
-    p, state, held = np.array((x, y)), None, _RUN_UP if start else 0
-    for t in range(1, held + 1):
-        state = as_step(step(rosenbrock_gradient(x, y), p.copy(), eta, state, t, **options), (2,))[
-            1
-        ]
+    """The position on Rosenbrock's function after each step, until it arrives or blows up."""
+    x, y = start
+    p, state = np.array(start), None
     path: list[float] = []
-    for t in range(held + 1, held + steps + 1):
+    for t in range(1, steps + 1):
         p, state = as_step(step(rosenbrock_gradient(x, y), p, eta, state, t, **options), (2,))
         x, y = position = p.tolist()
         path += position
