@@ -33,6 +33,9 @@ class Mark:
     assignment: Assignment
     result: Result
     """The engine's verdict, before manual marks and lateness."""
+    answers: dict[str, str]
+    """What the student wrote, by question."""
+    unanswered: list[str]
     checked: dict[str, float]
     """What the checks gave, and 0 for a question left blank. What waits is absent."""
     credits: dict[str, Credited]
@@ -237,6 +240,8 @@ def _mark(
         identity=submission.identity,
         assignment=assignment,
         result=graded.result,
+        answers=graded.answers,
+        unanswered=graded.unanswered,
         checked=checked,
         credits=credits,
         manual=manual,

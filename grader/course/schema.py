@@ -25,7 +25,7 @@ from grader.worker.messages import Limits
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     names = list(known)
-    near = get_close_matches(name.lower(), names, n=1)
+    near = get_close_matches(name.lower(), names, n=1) or get_close_matches(name, names, n=1)
     return f"Did you mean {near[0]}?" if near else f"The choices are: {', '.join(names) or 'none'}."
 
 
@@ -93,6 +93,7 @@ class AssignmentTable(_Shared):
     due: Moment | None = None
     extensions: dict[str, Moment] = {}
     credit: dict[str, Credit] = {}
+    moodle: str | None = None
 
     @field_validator("credit", mode="before")
     @classmethod
@@ -115,7 +116,7 @@ class AssignmentTable(_Shared):
             if name not in self.exercises:
                 advice = did_you_mean(name, self.exercises)
                 raise ValueError(f"{name!r} has points but is not in exercises. {advice}")
-        if self.extensions and self.due is None:
+        if self.extensions and self.due is None and self.moodle is None:
             raise ValueError("extensions need a due date")
         return self
 

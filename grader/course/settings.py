@@ -1,6 +1,7 @@
 """Each assignment of course.toml, resolved against the course-wide settings and the catalogue."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -37,6 +38,8 @@ class Assignment:
     due: datetime | None
     extensions: dict[str, datetime]
     timezone: tzinfo
+    moodle: str | None
+    """The assignment's address."""
     credit: dict[str, Credit]
     """By "exercise.mistake"."""
 
@@ -64,18 +67,28 @@ class Assignment:
         return moment if moment.tzinfo else moment.replace(tzinfo=self.timezone)
 
 
-def parse(text: str) -> dict[str, Assignment]:
+def parse(
+    text: str,
+    edited: Collection[str] = (),
+    written: Callable[[str], dict[str, float]] = lambda name: {},
+) -> dict[str, Assignment]:
+    """`edited` are the course's own exercises that have changed since their release: an assignment
+    that they spoil is left out. `written` gives the questions of an assignment's source notebook.
+    """
     course = validate(text)
     assignments = {}
-    for name in course.assignments:
+    for name, table in course.assignments.items():
         try:
-            assignments[name] = _resolve(course, name)
+            assignments[name] = _resolve(course, name, written)
         except UserError as error:
-            raise UserError(f"course.toml, assignments.{name}: {error}") from None
+            if set(edited).isdisjoint(table.exercises):
+                raise UserError(f"course.toml, assignments.{name}: {error}") from None
     return assignments
 
 
-def _resolve(course: CourseTable, name: str) -> Assignment:
+def _resolve(
+    course: CourseTable, name: str, written: Callable[[str], dict[str, float]]
+) -> Assignment:
     own = course.assignments[name]
     if not _NAME.fullmatch(name):
         raise UserError("use up to 50 letters, digits, spaces, dots and hyphens in a name.")
@@ -101,22 +114,23 @@ def _resolve(course: CourseTable, name: str) -> Assignment:
                 f"{due:%Y-%m-%d %H:%M}. Correct it or remove it."
             )
     scheme = Scheme(_points(own), shared["convention_share"])
-    for question in own.questions:
+    in_notebook = written(name)
+    for question in sorted(own.questions.keys() - in_notebook.keys()):
         _require_question(question, own.exercises)
     for mistake in own.credit:
         _require_mistake(mistake, own.exercises)
+    questions = sorted((in_notebook | own.questions).items())
     return Assignment(
         name=name,
         scheme=scheme,
-        questions={
-            key: round(points, 2) for key, points in sorted(own.questions.items()) if points
-        },
+        questions={key: round(points, 2) for key, points in questions if points},
         language=shared["language"],
         limits=Limits(**merged(course.limits, own.limits)),
         late=LatePolicy(**merged(course.late, own.late)),
         due=due,
         extensions=extensions,
         timezone=course.timezone or (due.tzinfo if due else None) or UTC,
+        moodle=own.moodle,
         credit=own.credit,
     )
 
@@ -132,11 +146,13 @@ def _require_question(name: str, exercises: list[str]) -> None:
 
 
 def _require_mistake(name: str, exercises: list[str]) -> None:
+    from grader.judge.diagnosis import mistake_names
+
     exercise = name.partition(".")[0]
     known = dict.fromkeys(
-        f"{each}.{mistake.name}"
+        f"{each}.{mistake}"
         for each in ([exercise] if exercise in exercises else exercises)
-        for mistake in Keys.public()[each].mistakes
+        for mistake in mistake_names(Keys.public()[each])
     )
     if name not in known:
         raise UserError(

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -23,6 +23,8 @@ class Stored:
     """The questions that were plainly left blank."""
     setup: str
     """A fingerprint of the keys, limits and engine. Empty after a fault, so that it is retried."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """What the student wrote, by question."""
 
 
 def fingerprint(*parts: object) -> str:
@@ -37,6 +39,7 @@ def save(course: Course, assignment: Assignment, submission: Submission, stored:
     text = stored.result.to_json(
         student=submission.student,
         unanswered=stored.unanswered,
+        answers=stored.answers,
         fingerprint={"work": _work(assignment, submission), "setup": stored.setup},
     )
     write_if_changed(course.result(assignment.name, submission.student), text.encode())
@@ -57,7 +60,9 @@ def _read(course: Course, assignment: Assignment, submission: Submission) -> Sto
         if (data["format"], data["fingerprint"]["work"]) != (FORMAT, _work(assignment, submission)):
             return None
         result = _RESULT.validate_python(data)
-        return Stored(result, data["unanswered"], data["fingerprint"]["setup"])
+        return Stored(
+            result, data["unanswered"], data["fingerprint"]["setup"], data.get("answers", {})
+        )
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
 
