@@ -39,9 +39,17 @@ def hint(session: nox.Session) -> None:
 
 
 @nox.session
+def runtime(session: nox.Session) -> None:
+    """Put the browser's Python in the user's cache, for the web page and the browser sandbox."""
+    install(session, "-e", ".[marking]")
+    session.run("grader", "runtime")
+
+
+@nox.session
 def demo(session: nox.Session) -> None:
     """Make a course and grade a small invented class."""
     install(session, TORCH, "-e", ".[instructor]")
+    session.run("grader", "runtime", success_codes=[0, 2])  # Without it, there is just no page.
     session.run("python", "-m", "examples.demo", *session.posargs)
 
 
@@ -49,6 +57,7 @@ def demo(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests."""
     install(session, *FULL)
+    session.run("grader", "runtime")
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
 
 

@@ -9,9 +9,10 @@ section's heading may say when the section is kept; otherwise it goes with the w
 """
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cache
+from html import escape
 from pathlib import Path
 
 from grader.content import catalog
@@ -46,9 +47,17 @@ def sections(names: Iterable[str]) -> list[Section]:
     Background comes before the first exercise that it concerns, a question after the last.
     """
     names = list(names)
-    topics = dict.fromkeys(map(catalog.topic_of, names))
+    ours = [name for name in names if name not in catalog.own()]
+    topics = dict.fromkeys(map(catalog.topic_of, ours))
     written = [section for topic in topics for section in topic_sections(topic, current_language())]
     english = [section for topic in topics for section in topic_sections(topic, "en")]
+    # What we wrote for an exercise may not hold for the one that a course has put in its place.
+    written = [each for each in written if {each.exercise, *each.concerns} & set(ours)]
+    for name in (name for name in names if name not in ours):
+        exercise = catalog.exercise(name)
+        written.append(Section(exercise.title, exercise.text or _minimal(name).markdown, name))
+        for key, text in exercise.questions.items():
+            written.append(Section(_("Question"), text, question=key, concerns=(name,)))
     statements = {section.exercise: section for section in [*english, *written]}
     placed = [
         ((rank, 0), statements.get(name) or _minimal(name)) for rank, name in enumerate(names)
@@ -64,7 +73,7 @@ def questions(names: Iterable[str]) -> list[str]:
     return [section.question for section in sections(names) if section.question]
 
 
-def handout_html(title: str, names: Iterable[str]) -> str:
+def handout_html(title: str, parts: Iterable[Section], points: Mapping[str, float]) -> str:
     """One page that needs no network and no script: its equations are MathML."""
     from jinja2 import Template
 
@@ -72,12 +81,20 @@ def handout_html(title: str, names: Iterable[str]) -> str:
     page: Template = Template(template, autoescape=True)
     return page.render(
         title=title,
+        style=Path(__file__).with_name("handout.css").read_text(encoding="utf-8"),
         language=current_language(),
-        sections=[(section, _to_html(section.markdown)) for section in sections(names)],
+        sections=[(each, _label(each, points), to_html(each.markdown)) for each in parts],
         contents=_("Contents"),
-        exercise=_("Exercise"),
-        question=_("Question to think about"),
     )
+
+
+def _label(section: Section, points: Mapping[str, float]) -> str:
+    if (name := section.exercise or section.question) is None:
+        return ""
+    if name not in points:
+        return _("Exercise") if section.exercise else _("Question to think about")
+    kind = _("Exercise") if section.exercise else _("Question")
+    return f"{kind} · " + _("Points: {points:g}").format(points=points[name])
 
 
 @cache
@@ -87,16 +104,17 @@ def topic_sections(topic: str, language: str) -> list[Section]:
     if not path.exists():
         return [] if language == "en" else topic_sections(topic, "en")
     parts = _SECTION.findall(path.read_text(encoding="utf-8-sig"))
-    whole_topic = tuple(exercise.id for exercise in catalog.topics()[topic])
-    return [_section(part, whole_topic, path) for part in parts]
+    found = [_section(part, path) for part in parts]
+    whole_topic = tuple(section.exercise for section in found if section.exercise)
+    return [s if s.exercise or s.concerns else replace(s, concerns=whole_topic) for s in found]
 
 
-def _section(text: str, whole_topic: tuple[str, ...], path: Path) -> Section:
+def _section(text: str, path: Path) -> Section:
     title, _newline, body = (part.strip() for part in text.partition("\n"))
     if stray := _DIRECTIVE.search(body, 1):
         raise UserError(f"{path}: {stray[0]} must come just after a ## heading of its own.")
     if not body.startswith("<!--"):
-        return Section(title, body, concerns=whole_topic)
+        return Section(title, body)
     directive = _DIRECTIVE.match(body)
     if directive is None:
         raise UserError(
@@ -117,7 +135,7 @@ def _minimal(name: str) -> Section:
     return Section(_(catalog.exercise(name).title), task, exercise=name)
 
 
-def _to_html(markdown: str) -> str:
+def to_html(markdown: str) -> str:
     from latex2mathml.converter import convert
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -125,7 +143,10 @@ def _to_html(markdown: str) -> str:
     def mathml(latex: str, options: dict[str, bool]) -> str:
         # latex2mathml spaces a decimal comma like that of a list, and glues ln to its neighbours.
         latex = latex.replace("{,}", r"\text{,}").replace(r"\ln ", r"\,\ln\,")
-        return convert(latex, display="block" if options["display_mode"] else "inline")
+        try:
+            return convert(latex, display="block" if options["display_mode"] else "inline")
+        except Exception:  # It has no common class for the LaTeX that it cannot read.
+            return f"<code>{escape(latex)}</code>"
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     return str(parser.use(dollarmath_plugin, renderer=mathml).render(markdown))

@@ -12,8 +12,8 @@ from grader.i18n import LANGUAGES
 @click.argument("course", type=PATH)
 @click.option("--lang", type=click.Choice(LANGUAGES), help="The students' language.")
 def init(course: Path, lang: str | None) -> None:
-    """Make an nbgrader course with the four topics, and release them."""
-    require_extra()
+    """Make an nbgrader course, or join one, and release the four topics."""
+    require_extra("torch")
     from grader.course import creation
 
     creation.init(course, lang)
@@ -22,9 +22,9 @@ def init(course: Path, lang: str | None) -> None:
 @click.command()
 @course_option
 def release(course: Path) -> None:
-    """Write the keys, notebooks and kits that course.toml describes."""
+    """Grade the solutions, then write the keys, notebooks, kits and web pages."""
     opened = open_course(course)
-    from grader.course.releasing.release import release
+    from grader.course.release import release
 
     release(opened)
 

@@ -1,8 +1,8 @@
 """Where things are in a course folder, and the lock that lets one command at a time change it."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -11,48 +11,67 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from grader.author import own
 from grader.content.scheme import Scheme
 from grader.course import settings
-from grader.course.schema import did_you_mean
+from grader.course.schema import did_you_mean, validate
 from grader.course.settings import Assignment
 from grader.errors import UserError
+from grader.nbgrader.released import own_questions
 
 SETTINGS = "course.toml"
 SEED = "secret-seed"
+# Secrets, students' work, and what `release` writes again. Downloads and sheets lie at the top.
+_NOT_FOR_GIT = """\
+# Descent: secrets and students' work stay out of git, so back them up elsewhere.
+/secret-seed
+/keys/
+/gradescope/
+/released-exercises/
+/gradebook.db*
+/submitted/
+/receipts/
+/replaced/
+/autograded/
+/feedback/
+/results/
+/upload/
+/*.zip
+/*.csv
+/.incoming/
+/.lock
+/kits/
+"""
 
 
 @dataclass(frozen=True)
 class Course:
     root: Path
     assignments: dict[str, Assignment]
+    edited: Collection[str] = ()
+    """The course's own exercises whose files have changed since the last release."""
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        file = path / SETTINGS
-        try:
-            text = file.read_text(encoding="utf-8-sig")
-        except (FileNotFoundError, NotADirectoryError):
-            for above in path.resolve().parents:
-                if (above / SETTINGS).is_file():
-                    raise UserError(
-                        f"{path.absolute()} is inside the course {above}. Run the command there, "
-                        f"or add: --course {quote(str(above))}"
-                    ) from None
-            raise UserError(
-                f"There is no {SETTINGS} in {path.absolute()}. Name the course's folder with "
-                "--course, or make one with `grader init`."
-            ) from None
-        except UnicodeDecodeError:
-            raise UserError(f"{file} is not in UTF-8. Save it again in that encoding.") from None
-        except OSError as error:
-            raise UserError(f"Cannot read {file}: {error.strerror}.") from None
-        return cls(path.resolve(), settings.parse(text))
+        """With its own exercises as they were last released."""
+        text = settings_text(path)
+        ignore_private_files(path)
+        return cls.described(path.resolve(), text, own.load(path))
+
+    @classmethod
+    def described(cls, root: Path, text: str, edited: Collection[str] = ()) -> Self:
+        def written(name: str) -> dict[str, float]:
+            return own_questions(cls(root, {}).source_notebook(name))
+
+        return cls(root, settings.parse(text, edited, written), edited)
 
     def assignment(self, name: str) -> Assignment:
-        if name not in self.assignments:
-            advice = did_you_mean(name, self.assignments)
-            raise UserError(f"{SETTINGS} has no assignment called {name!r}. {advice}")
-        return self.assignments[name]
+        if name in self.assignments:
+            return self.assignments[name]
+        if self.edited and name in validate(settings_text(self.root)).assignments:
+            raise UserError(f"{name} has an exercise that is not released. Run `grader release`.")
+        advice = did_you_mean(name, self.assignments)
+        raise UserError(f"{SETTINGS} has no assignment called {name!r}. {advice}")
 
     def scheme(self, name: str) -> Scheme:
         return self.assignment(name).scheme
@@ -81,6 +100,16 @@ class Course:
         """The students' notebook, without solutions."""
         return self.root / "release" / name / f"{name}.ipynb"
 
+    def kit(self, name: str) -> Path:
+        return self.root / "kits" / f"{name}.zip"
+
+    def page(self, name: str) -> Path:
+        """The kit as one web page."""
+        return self.root / "kits" / f"{name}.html"
+
+    def autograder(self, name: str) -> Path:
+        return self.root / "gradescope" / f"{name}.zip"
+
     def submitted(self, name: str, student: str) -> Path:
         return self.root / "submitted" / student / name
 
@@ -97,10 +126,11 @@ class Course:
     def receipt(self, name: str, student: str) -> Path:
         return self.root / "receipts" / name / f"{student}.json"
 
-    def spare_path(self, name: str, what: str) -> Path:
+    def spare_path(self, name: str, what: str, make: bool = True) -> Path:
         """A new place in replaced/, for a hand-in or a notebook that would otherwise be lost."""
         folder = self.root / "replaced" / name / what
-        folder.mkdir(parents=True, exist_ok=True)
+        if make:
+            folder.mkdir(parents=True, exist_ok=True)
         return next(path for number in count(1) if not (path := folder / str(number)).exists())
 
     def autograded_notebook(self, name: str, student: str) -> Path:
@@ -122,9 +152,54 @@ class Course:
             print("Waiting for another command on this course to finish...", file=sys.stderr)
             lock.acquire()
         try:
+            private_folder(self.keys)
             yield
         finally:
             lock.release()
+
+
+def settings_text(path: Path) -> str:
+    file = path / SETTINGS
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        for above in path.resolve().parents:
+            if (above / SETTINGS).is_file():
+                raise UserError(
+                    f"{path.absolute()} is inside the course {above}. Run the command there, "
+                    f"or add: --course {quote(str(above))}"
+                ) from None
+        raise UserError(
+            f"There is no {SETTINGS} in {path.absolute()}. Name the course's folder with "
+            "--course, or make one with `grader init`."
+        ) from None
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not in UTF-8. Save it again in that encoding.") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {file}: {error.strerror}.") from None
+
+
+def ignore_private_files(root: Path) -> None:
+    """Adds the lines that the course's .gitignore lacks. A later `!line` of the user's holds."""
+    file = root / ".gitignore"
+    with suppress(OSError):  # A course that we may only read is not ours to commit.
+        old = file.read_bytes() if file.exists() else b""
+        present = {line.strip() for line in old.splitlines()}
+        if missing := [line for line in _NOT_FOR_GIT.encode().splitlines() if line not in present]:
+            with file.open("ab") as stream:
+                stream.write(b"\n".join([b""] * bool(old) + missing) + b"\n")
+
+
+def keep_out_of_git(folder: Path) -> None:
+    """For a folder of students' data whose name the user chose, unless it holds a project."""
+    if not any((folder / name).exists() for name in (".gitignore", ".git", SETTINGS)):
+        (folder / ".gitignore").write_text("*\n")
+
+
+def private_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with suppress(PermissionError):  # A colleague owns it.
+        folder.chmod(0o700)
 
 
 def write_if_changed(path: Path, content: bytes) -> None:

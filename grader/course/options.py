@@ -17,8 +17,10 @@ course_option = click.option(
 )
 
 
-def require_extra() -> None:
-    if missing := [name for name in ("nbgrader", "torch", "pydantic") if not find_spec(name)]:
+def require_extra(*more: str) -> None:
+    if missing := [
+        name for name in ("nbgrader", "pydantic", "filelock", *more) if not find_spec(name)
+    ]:
         raise UserError(
             f"This command needs the instructor extra ({', '.join(missing)} not found). Install "
             'descent-kit[instructor]: in the repository, run `pip install ".[instructor]"`.'

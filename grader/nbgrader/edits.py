@@ -1,5 +1,7 @@
 """Carries an instructor's edits of a source notebook over to the newly generated one."""
 
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +9,16 @@ import nbformat
 
 from grader.course.stored import fingerprint
 from grader.errors import UserError
-from grader.nbgrader.released import Cell, Notebook, roles_of, text_of
+from grader.nbgrader.released import (
+    QUESTION,
+    TEXT,
+    Cell,
+    Notebook,
+    is_written_answer,
+    prompt,
+    roles_of,
+    text_of,
+)
 
 
 @dataclass(frozen=True)
@@ -21,14 +32,17 @@ def _digest(cell: Cell) -> str:
     return fingerprint(text_of(cell), float(roles_of(cell).get("points", 0)))
 
 
-def merge(fresh: Notebook, path: Path) -> Merged:
+def merge(stock: Notebook, path: Path) -> Merged:
     """Keeps the cells added to or deleted from `path`, and the edits that are still possible."""
-    digests = {cell["id"]: _digest(cell) for cell in fresh["cells"]}
-    fresh["metadata"]["descent"]["generated"] = digests
+    fresh = deepcopy(stock)
+    description = fresh["metadata"]["descent"]
+    digests = description["generated"] = {cell["id"]: _digest(cell) for cell in fresh["cells"]}
     if not path.exists():
         return Merged(fresh, False)
     old = _read(path)
-    generated = old["metadata"].get("descent", {}).get("generated", {})
+    earlier = old["metadata"].get("descent", {})
+    generated = earlier.get("generated", {})
+    description["course"] = earlier.get("course", description["course"])
     present = {cell.get("id") for cell in old["cells"]}
     if not present & generated.keys():
         return Merged(fresh, True)
@@ -36,7 +50,7 @@ def merge(fresh: Notebook, path: Path) -> Merged:
     cells = {
         cell["id"]: cell
         for cell in fresh["cells"]
-        if cell["id"] in present or cell["id"] not in generated or roles_of(cell)
+        if cell["id"] in present or cell["id"] not in generated or _is_needed(cell, description)
     }
     added: dict[str | None, list[Cell]] = {key: [] for key in (None, *cells)}
     previous, loses_edits = None, False
@@ -44,15 +58,14 @@ def merge(fresh: Notebook, path: Path) -> Merged:
         key = cell.get("id")
         if key not in generated:
             if roles_of(cell).get("grade") or roles_of(cell).get("task"):
-                raise UserError(
-                    f"{path} has a graded cell of its own, {roles_of(cell).get('grade_id')!r}. "
-                    "Only course.toml gives points: make it an ordinary cell."
-                )
+                _make_question(cell, description["marking"]["points"], cells, path)
             added[previous].append(cell)
         elif _digest(cell) != generated[key]:
             unmoved = digests.get(key) == generated[key]
             if unmoved and roles_of(cell).get("points") == roles_of(cells[key]).get("points"):
                 cells[key]["source"] = text_of(cell)
+                if "attachments" in cell and cells[key]["cell_type"] == "markdown":
+                    cells[key]["attachments"] = cell["attachments"]
             else:
                 loses_edits = True
         previous = key if key in cells else previous
@@ -64,6 +77,33 @@ def is_edited(path: Path) -> bool:
     notebook = _read(path)
     digests = {cell.get("id"): _digest(cell) for cell in notebook["cells"]}
     return bool(digests != notebook["metadata"].get("descent", {}).get("generated"))
+
+
+def _is_needed(cell: Cell, description: Notebook) -> bool:
+    """Deleted or not, whatever is graded comes back with its text."""
+    return bool(roles_of(cell)) or cell["id"].removeprefix(TEXT) in description["marking"]["points"]
+
+
+def _make_question(
+    cell: Cell, points: Mapping[str, float], ours: Mapping[str, Cell], path: Path
+) -> None:
+    """Gives the instructor's own written answer the id and the prompt that ours have."""
+    name = roles_of(cell).get("grade_id")
+    if not is_written_answer(cell):
+        raise UserError(
+            f"{path} has a graded cell of its own, {name!r}. For a written question, make it a "
+            'Markdown cell marked "Manually graded answer". For code, see `grader exercise new`.'
+        )
+    if f"{TEXT}{name}" in ours or f"{QUESTION}{name}" in ours or len(f"{QUESTION}{name}") > 64:
+        raise UserError(f"In {path}, give your question {name!r} a short ID of its own.")
+    if name not in points or not 0 < points[name] <= 1e6:
+        raise UserError(f"In {path}, give your question {name!r} its points.")
+    cell["id"] = f"{QUESTION}{name}"
+    cell["metadata"]["nbgrader"]["points"] = points[name]
+    if "BEGIN SOLUTION" not in text_of(cell):  # nbgrader would leave students an empty cell.
+        cell["source"] = (
+            f"{prompt()}<!-- BEGIN SOLUTION -->\n{text_of(cell)}\n<!-- END SOLUTION -->"
+        )
 
 
 def _read(path: Path) -> Notebook:

@@ -1,57 +1,47 @@
-"""Drives nbgrader's own generate_assignment, which turns source/ into release/."""
+"""Turns a source notebook into the students', in memory, with nbgrader's own preprocessors."""
 
 import logging
+from copy import deepcopy
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
-from alembic.script import ScriptDirectory
-from nbgrader import api, dbutil, preprocessors
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import create_engine, text
+from nbgrader import preprocessors
 from traitlets.config import Config
 
 from grader.author.stubs import CODE_STUB
-from grader.course.folder import Course
 from grader.errors import UserError
-from grader.nbgrader import gradebook
-from grader.nbgrader.released import Notebook
-from grader.nbgrader.reshaping import reshape
+from grader.nbgrader.released import Cell, Notebook
 
 CLEAR_SOLUTIONS = {"code_stub": {"python": CODE_STUB}, "text_stub": ""}
+# The steps of `nbgrader generate_assignment`, before and after it fills in the gradebook.
+_BEFORE = ("LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata", "ComputeChecksums")
+_AFTER = ("ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata")
 
 
-def rehearse(notebook: Notebook, path: Path) -> None:
-    """Find out, before anything is written, whether nbgrader will take an edited notebook."""
-    copy = nbformat.from_dict(notebook)
+class Generated(NamedTuple):
+    notebook: Notebook
+    recorded: list[Cell]
+    """The cells as the gradebook keeps them."""
+
+
+def generate(source: Notebook, path: Path) -> Generated:
+    notebook = nbformat.from_dict(source)
+    options = {"config": Config({"ClearSolutions": CLEAR_SOLUTIONS}), "log": logging.Logger("", 99)}
+
+    def apply(steps: tuple[str, ...]) -> None:
+        for step in steps:
+            getattr(preprocessors, step)(**options).preprocess(notebook, {})
+
     try:
-        preprocessors.CheckCellMetadata().preprocess(copy, {})
-        preprocessors.ClearSolutions().preprocess(copy, {})
+        apply(("CheckCellMetadata", *_BEFORE))
+        recorded = deepcopy(notebook.cells)
+        apply(_AFTER)
     except (RuntimeError, nbformat.ValidationError) as error:
         cause = error.__context__ or error
         raise UserError(f"nbgrader refuses {path}: {str(cause).splitlines()[0]}") from None
+    return Generated(notebook, recorded)
 
 
-def generate(course: Course, name: str, notebook: Notebook) -> None:
-    folders = CourseDirectory(root=str(course.root), assignment_id=name, notebook_id=name)
-    if not course.gradebook.exists():
-        _create_gradebook(folders.db_url)
-    with gradebook.connect(course) as database:
-        reshape(database, name, notebook["cells"])
-    log = logging.Logger(__name__, logging.ERROR)
-    config = Config({"ClearSolutions": CLEAR_SOLUTIONS})
-    try:
-        GenerateAssignment(folders, config=config, log=log, force=True).start()
-    except NbGraderException:
-        raise UserError(f"nbgrader could not generate {name}: see its error above.") from None
-
-
-def _create_gradebook(url: str) -> None:
-    """nbgrader would run `alembic` for this, which is on PATH only in an activated environment."""
-    version = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
-    engine = create_engine(url)
-    with engine.begin() as connection:
-        api.Base.metadata.create_all(connection)
-        connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"))
-        connection.execute(text("INSERT INTO alembic_version VALUES (:v)"), {"v": version})
-    engine.dispose()
+def as_file(notebook: Notebook) -> bytes:
+    return f"{nbformat.writes(nbformat.from_dict(notebook))}\n".encode()

@@ -5,39 +5,35 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
-from nbgrader.converters import Autograde, NbGraderException
-from nbgrader.coursedir import CourseDirectory
+from nbgrader.converters import Autograde, BaseConverter, NbGraderException
 
-from grader.course.folder import Course
+from grader.course.folder import Course, ignore_private_files
 from grader.course.grading import report
 from grader.course.grading.run import grade_class
-from grader.errors import UserError
-
-_LAYOUT = (
-    "db_url",
-    "directory_structure",
-    "release_directory",
-    "submitted_directory",
-    "autograded_directory",
-)
+from grader.errors import GraderError, UserError
+from grader.nbgrader.configuration import require_usual_layout
+from grader.nbgrader.released import is_ours
 
 
-def autograde(converter: Autograde, trust: bool) -> None:
+def autograde(converter: Autograde, trust: bool = False) -> None:
     """Stands in for `Autograde.start`, which skips renamed and .py hand-ins before any plug-in."""
-    options = converter.coursedir
+    options, root = converter.coursedir, Path(converter.coursedir.root)
+    if not (ours := _ours_among(converter)):
+        ignore_private_files(root)
+        BaseConverter.start(converter)
+        return
 
     def chosen(student: str) -> bool:
         named = student == options.student_id or fnmatchcase(student, options.student_id)
         return named and student not in options.student_id_exclude.split(",")
 
     try:
-        usual = CourseDirectory(root=options.root)
-        for setting in _LAYOUT:
-            if getattr(options, setting) != getattr(usual, setting):
-                raise UserError(f"This course needs nbgrader's default CourseDirectory.{setting}.")
-        course, name = Course.open(Path(options.root)), options.assignment_id
-        run = grade_class(course, name, trust=trust, chosen=chosen, force=converter.force)
-    except UserError as error:
+        if ours != [options.assignment_id]:
+            raise UserError(f"Name Descent's assignments one at a time: {', '.join(ours)}.")
+        require_usual_layout(options, root)
+        course = Course.open(root)
+        run = grade_class(course, ours[0], trust=trust, chosen=chosen, force=converter.force)
+    except (UserError, GraderError) as error:
         converter.log.error("%s", error)
         raise NbGraderException(str(error)) from None
     converter.log.info("%s", report.headline(run))
@@ -54,8 +50,16 @@ class GuardedExporter(NotebookExporter):
 
     def __init__(self, parent: Autograde, **options: Any) -> None:
         config = Path(parent.coursedir.root, "nbgrader_config.py")
-        if not config.exists() or b".hook import autograde" in config.read_bytes():
+        is_hooked = not config.exists() or b".hook import autograde" in config.read_bytes()
+        if is_hooked and _ours_among(parent):
             message = f"{config} did not load, so nothing was graded. Repair it and try again."
             parent.log.error("%s", message)
             raise NbGraderException(message)
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+
+
+def _ours_among(converter: Autograde) -> list[str]:
+    """nbgrader takes the assignment's name as a pattern."""
+    root, pattern = Path(converter.coursedir.root), converter.coursedir.assignment_id
+    names = {folder.name for part in ("release", "source") for folder in root.glob(f"{part}/*")}
+    return sorted(name for name in names if fnmatchcase(name, pattern) and is_ours(root, name))

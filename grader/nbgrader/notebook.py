@@ -13,25 +13,34 @@ from grader.i18n import _, speaking
 from grader.nbgrader.released import (
     ANSWER,
     BACKGROUND,
+    INTRODUCTION,
+    KERNEL,
     QUESTION,
+    TEXT,
     Cell,
     Notebook,
     code,
     markdown,
+    prompt,
+    worth,
 )
 
 
-def source_notebook(assignment: Assignment) -> Notebook:
+def source_notebook(assignment: Assignment, course: str) -> Notebook:
+    """`course` is the name under which browsers keep the students' work."""
+    description = {"format": 1, "marking": assignment.marking, "course": course}
+    if packed := catalog.packed(assignment.scheme.points):
+        description["exercises"] = packed
     with speaking(assignment.language):
-        cells = [_introduction(assignment), _setup(assignment)]
+        cells = [_introduction(assignment), _setup(assignment, packed)]
         for section in handout.sections(assignment.scheme.points):
             cells += _cells(section, assignment)
     return {
         "cells": cells,
         "metadata": {
-            "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+            "kernelspec": KERNEL,
             "language_info": {"name": "python"},
-            "descent": {"format": 1, "marking": assignment.marking},
+            "descent": description,
         },
         "nbformat": 4,
         "nbformat_minor": 5,
@@ -43,17 +52,7 @@ def stock_texts() -> list[str]:
     exercises = catalog.exercises()
     sections = [f"## {each.title}\n{each.markdown}" for each in handout.sections(exercises)]
     hints = [f"{prefix}{_hint(name)}" for name in exercises for prefix in ("", "# ")]
-    return [*sections, *hints, stubs.stub_file(exercises), _worth(1), _worth(None), _prompt()]
-
-
-def _worth(points: float | None) -> str:
-    if points is None:
-        return "*" + _("This question is not graded.") + "*"
-    return "*" + _("Points: {points:g}").format(points=points) + "*"
-
-
-def _prompt() -> str:
-    return "*" + _("Your answer:") + "*\n"
+    return [*sections, *hints, stubs.stub_file(exercises), worth(1), worth(None), prompt()]
 
 
 def _roles(grade_id: str, *, solution: bool = False, points: float | None = None) -> dict[str, Any]:
@@ -69,7 +68,7 @@ def _introduction(assignment: Assignment) -> Cell:
         "arguments. You may add cells of your own."
     )
     hint = _hint(next(iter(assignment.scheme.points)))
-    return markdown(f"{BACKGROUND}introduction", f"# {assignment.name}\n\n{text}\n\n{hint}")
+    return markdown(INTRODUCTION, f"# {assignment.name}\n\n{text}\n\n{hint}")
 
 
 def _hint(exercise: str) -> str:
@@ -77,9 +76,10 @@ def _hint(exercise: str) -> str:
     return text.format(call=f'`check.hint("{exercise}")`')
 
 
-def _setup(assignment: Assignment) -> Cell:
+def _setup(assignment: Assignment, packed: str) -> Cell:
     colab = _("On Colab: upload the wheel from the kit's engine folder, then uncomment this line.")
     points = "\n".join(f'"{name}": {value},' for name, value in assignment.scheme.points.items())
+    own = f'\n    exercises="{packed}",' if packed else ""
     source = f"""\
 # {colab}
 # %pip install -q ./descent_kit-*.whl
@@ -93,7 +93,7 @@ check = checker(
 {indent(points, " " * 8)}
     }},
     language="{assignment.language}",
-    convention_share={assignment.scheme.convention_share},
+    convention_share={assignment.scheme.convention_share},{own}
 )"""
     return code(f"{BACKGROUND}set-up", source, _roles("set-up"))
 
@@ -104,16 +104,15 @@ def _cells(section: Section, assignment: Assignment) -> Iterator[Cell]:
     points = assignment.maxima.get(key)
     text = [f"## {section.title}", section.markdown]
     if name:
-        text.insert(1, _worth(points))
-    yield markdown(f"text-{key}" if name else BACKGROUND + key, "\n\n".join(text))
+        text.insert(1, worth(points))
+    yield markdown(TEXT + key if name else BACKGROUND + key, "\n\n".join(text))
 
     if section.exercise:
         yield code(key + ANSWER, stubs.solution(key), _roles(key + ANSWER, solution=True))
         yield code(f"check-{key}", f'check("{key}")', _roles(key, points=points))
     elif section.question:
-        prompt = _prompt()
         if points is None:  # nbgrader has no answer cell without points
-            yield markdown(QUESTION + key, prompt)
+            yield markdown(QUESTION + key, prompt())
         else:
-            source = f"{prompt}<!-- BEGIN SOLUTION -->\n<!-- END SOLUTION -->"
+            source = f"{prompt()}<!-- BEGIN SOLUTION -->\n<!-- END SOLUTION -->"
             yield markdown(QUESTION + key, source, _roles(key, solution=True, points=points))

@@ -60,7 +60,7 @@ def test_each_section_states_the_real_signature(language):
 
 def test_every_formula_converts_and_the_page_needs_nothing_else(language):
     source = "".join(section.markdown for section in handout.sections(NAMES))
-    page = handout.handout_html("Descent", NAMES)
+    page = handout.handout_html("Descent", handout.sections(NAMES), {})
     assert page.count("<math ") == len(re.findall(r"\$\$[^$]+\$\$|\$[^$]+\$", source))
     # latex2mathml prints a command that it does not know, backslash and all.
     assert not re.search(r"[$\\]|<script|<link|src=", page.partition("</style>")[2])
@@ -68,7 +68,7 @@ def test_every_formula_converts_and_the_page_needs_nothing_else(language):
 
 
 def test_the_title_stays_text():
-    assert "<h1>&lt;b&gt; &amp; co</h1>" in handout.handout_html("<b> & co", ["sgd"])
+    assert "<h1>&lt;b&gt; &amp; co</h1>" in handout.handout_html("<b> & co", [], {})
 
 
 def test_background_comes_once_before_its_first_exercise():

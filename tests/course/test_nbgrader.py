@@ -118,7 +118,7 @@ def test_autograde_takes_student_and_force(course, tmp_path):
     ("old", "new", "message"),
     [
         ("c = get_config()", "c = get_config(", "did not load"),
-        ("grading.hook", "gone", "ModuleNotFoundError"),
+        ("nbgrader.hook", "gone", "ModuleNotFoundError"),
     ],
 )
 def test_a_broken_configuration_runs_no_student_code(course, old, new, message):

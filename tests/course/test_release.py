@@ -8,8 +8,7 @@ from grader.author import stubs
 from grader.course import creation
 from grader.course.creation import init
 from grader.course.folder import Course
-from grader.course.releasing.release import release
-from grader.course.releasing.retiring import retire_missing
+from grader.course.release import release, remove_unlisted
 from grader.course.settings import parse
 from grader.errors import UserError
 from grader.i18n import speaking
@@ -43,7 +42,7 @@ def test_students_get_stubs_and_no_secret(course):
 
 
 def test_the_generated_settings_hold_with_their_examples_switched_on():
-    text = creation._default_settings("fr")
+    text = creation.default_settings("fr")
     assert "week4" not in parse(text)
     lines = [line.removeprefix("# ") if " = " in line or "[" in line else line
              for line in text.splitlines()]  # fmt: skip
@@ -135,11 +134,11 @@ def test_an_assignment_that_left_the_settings_goes_unless_it_holds_work(course, 
     shutil.rmtree(work.parent)
     original = course.source_notebook("quiz").read_bytes()
     edit_source(course, lambda order, by_id: order.pop(0))
-    retire_missing(course)
+    remove_unlisted(course)
     assert "kept, since source/quiz was edited" in capsys.readouterr().out
 
     put(course.source_notebook("quiz"), original)
-    retire_missing(course)
+    remove_unlisted(course)
     assert "removed" in capsys.readouterr().out
     assert list(course.root.rglob("quiz*")) == []
     with gradebook(course) as book:

@@ -2,6 +2,9 @@
 
 import ast
 import hashlib
+import io
+import stat
+import zipfile
 from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from functools import cache
@@ -9,15 +12,17 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.content import catalog
-from grader.course.bundles.packing import Files, zipped
 from grader.errors import UserError
 from grader.judge.key import Keys
+
+Files = dict[str, bytes]
 
 _ROOT = catalog.FOLDER.parent
 _ALLOWED = (
     "grader/*.py",
     *(f"grader/{part}/**/*.py" for part in ("content", "handin", "judge", "student", "worker")),
-    "grader/content/*.html",
+    "grader/author/__init__.py",
+    "grader/content/handout.*",
     "grader/student/templates/*",
     "grader/locale/*/*.po",
     "assignments/locale/*/*.po",
@@ -30,7 +35,7 @@ _DECLARATIONS = ("__init__.py", "*/__init__.py", "*/exercises.py", "*/experiment
 @cache
 def student_wheel() -> tuple[str, bytes]:
     """Its file name and its bytes. One wheel serves every assignment."""
-    for name in catalog.exercises():
+    for name in catalog.exercises().keys() - catalog.own().keys():
         Keys.public()[name]  # A missing key is the author's to hear of, not the student's.
     paths = {path for pattern in _ALLOWED for path in _ROOT.glob(pattern)} | _declarations()
     files = {path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in sorted(paths)}
@@ -38,6 +43,24 @@ def student_wheel() -> tuple[str, bytes]:
     digest = hashlib.sha256(b"".join(files.values())).hexdigest()[:8]
     version = f"{metadata.version('descent-kit')}+student.x{digest}"
     return f"descent_kit-{version}-py3-none-any.whl", zipped(files | _dist_info(files, version))
+
+
+def requirements() -> list[str]:
+    """Those of the student half."""
+    return [each for each in metadata.requires("descent-kit") or [] if "extra ==" not in each]
+
+
+def zipped(files: Files) -> bytes:
+    """The bytes depend on the content alone."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)
+            mode = 0o755 if content.startswith(b"#!") else 0o644
+            member.create_system, member.external_attr = 3, (stat.S_IFREG | mode) << 16  # Unix
+            is_packed = name.endswith((".whl", ".key"))
+            archive.writestr(member, content, None if is_packed else zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 def _declarations() -> set[Path]:
@@ -75,14 +98,13 @@ def _imports(path: Path) -> Iterator[Path]:
 
 def _dist_info(files: Files, version: str) -> Files:
     project = metadata.metadata("descent-kit")
-    base = [each for each in metadata.requires("descent-kit") or [] if "extra ==" not in each]
     texts = {
         "METADATA": [
             "Metadata-Version: 2.1",
             "Name: descent-kit",
             f"Version: {version}",
             f"Requires-Python: {project['Requires-Python']}",
-            *(f"Requires-Dist: {requirement}" for requirement in base),
+            *(f"Requires-Dist: {requirement}" for requirement in requirements()),
         ],
         "WHEEL": ["Wheel-Version: 1.0", "Root-Is-Purelib: true", "Tag: py3-none-any"],
         "entry_points.txt": ["[console_scripts]", "grader = grader.cli:main"],

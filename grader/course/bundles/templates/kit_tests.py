@@ -1,7 +1,7 @@
-"""Lets pytest run the checks, for an editor's test panel. There is nothing to change here."""
+"""A test for each exercise, for pytest and your editor. There is nothing to change here."""
 
 from pathlib import Path
 
-from grader.student.testing import checks_of
+from grader.student.testing import check  # noqa: F401
 
-test_check = checks_of(Path(__file__).parent)
+HERE = Path(__file__).parent

@@ -17,5 +17,10 @@ python3 -m pip install --quiet --target "$runtime/uv" uv
 uv=$runtime/uv/bin/uv
 export UV_PYTHON_INSTALL_DIR=$runtime/python UV_NO_CACHE=1 UV_NATIVE_TLS=1
 "$uv" venv --quiet --python '>=3.11,<3.14' "$runtime/venv"
-"$uv" pip install --quiet --compile-bytecode --python "$runtime/venv" \
-  "$root"/source/descent_kit-*.whl 'py-landlock>=0.1.1,<0.2' pyseccomp
+install() {
+  "$uv" pip install --quiet --compile-bytecode --python "$runtime/venv" "$@" \
+    "$root"/source/descent_kit-*.whl -r "$root/source/requirements.txt" \
+    'py-landlock>=0.1.1,<0.2' pyseccomp
+}
+# The course's versions, unless they were not built for this Python.
+install -c "$root/source/versions.txt" --only-binary numpy --only-binary scipy || install

@@ -1,0 +1,96 @@
+"""Grades what is about to be released: the solutions must get full marks, and the kit none."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from grader.author import stubs
+from grader.author.soundness import require_current_public_key
+from grader.course.bundles.wheel import Files
+from grader.course.settings import Assignment
+from grader.errors import UserError
+from grader.handin.reading import read_handin
+from grader.i18n import speaking
+from grader.judge.engine import Engine
+from grader.judge.key import Keys
+from grader.nbgrader.released import ANSWER, Notebook, text_of
+from grader.result import Result
+from grader.worker.runner import Runner
+
+_NOTHING = "Nothing was released."
+
+
+def require_signatures(assignment: Assignment, notebook: Notebook, path: Path) -> None:
+    """Students keep the `def` that they are given, and the checks call the exercise's own."""
+    given = {cell["id"]: text_of(cell) for cell in notebook["cells"]}
+    for name in assignment.scheme.points:
+        place = f"In {path}, the cell of {name}"
+        try:
+            found = dict(_signatures(given[name + ANSWER]))
+        except SyntaxError as error:
+            raise UserError(
+                f"{place} is not valid Python without its solution: {error.msg}, in "
+                f"`{(error.text or '').strip()}`. {_NOTHING}"
+            ) from None
+        for function, expected in _signatures(stubs.stub(name)):
+            if function not in found:
+                raise UserError(
+                    f"{place} would give students no `def {expected}`. Keep that line, with "
+                    f"### BEGIN SOLUTION and ### END SOLUTION around the body. {_NOTHING}"
+                )
+            if found[function] != expected:
+                raise UserError(
+                    f"{place} reads `{found[function]}`, but the checks are those of `{expected}`, "
+                    "so students who keep your arguments and defaults would lose points. Put that "
+                    f"back, or write the exercise your way with `grader exercise new`. {_NOTHING}"
+                )
+
+
+def rehearse(assignment: Assignment, keys: Keys, solved: Files, kit: Files, path: Path) -> None:
+    with Runner(assignment.limits) as runner, speaking("en"):
+        engine = Engine(assignment.scheme, runner, keys)
+        result = _grade(engine, solved)
+        if failed := [each for each in result.exercises if each.status != "passed"]:
+            first = failed[0]
+            require_current_public_key(first.id)
+            raise UserError(
+                f"In {path}, the solution of {first.id} gets {first.points:g} of "
+                f"{first.max_points:g} points. {_NOTHING}\n{first.message}"
+            )
+        if result.withheld:
+            for name in assignment.scheme.points:
+                require_current_public_key(name)
+            raise UserError(f"{path} could not be graded. {result.withheld} {_NOTHING}")
+        for name in (each for each in kit if _may_answer(each, kit[each], assignment)):
+            for given in _grade(engine, {name: kit[name]}).exercises:
+                if given.points or given.status == "passed":
+                    raise UserError(
+                        f"As students would get it, {name} already earns {given.points:g} points "
+                        f"for {given.id}. In {path.parent}, keep solutions between the notebook's "
+                        f"### BEGIN SOLUTION and ### END SOLUTION. {_NOTHING}"
+                    )
+
+
+def _may_answer(name: str, content: bytes, assignment: Assignment) -> bool:
+    mentioned = any(f" {each}".encode() in content for each in assignment.scheme.points)
+    return name.endswith((".ipynb", ".py")) and mentioned
+
+
+def _grade(engine: Engine, files: Files) -> Result:
+    with TemporaryDirectory(prefix="grader-") as scratch:
+        for name, content in files.items():
+            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, name).write_bytes(content)
+        return engine.grade(read_handin(Path(scratch), list(engine.scheme.points)))
+
+
+def _signatures(source: str) -> Iterator[tuple[str, str]]:
+    """Each function's and method's name, and its arguments without their annotations."""
+    for statement in ast.parse(source).body:
+        for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
+            if isinstance(node, ast.FunctionDef):
+                for argument in ast.walk(node.args):
+                    if isinstance(argument, ast.arg):
+                        argument.annotation = None
+                yield node.name, f"{node.name}({ast.unparse(node.args)})"
