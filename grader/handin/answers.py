@@ -19,6 +19,7 @@ from grader.i18n import _
 QUESTION = "question-"
 """Starts the id of a notebook's answer cell."""
 
+_RULE = "# " + "-" * 98
 _OPENING = re.compile(r'^r"""\[answer ([\w-]+)\]', re.MULTILINE)
 _END = '"""  # [end of answer]'
 _CLOSING = re.compile(r'""" *# *\[end of answer\]')
@@ -54,7 +55,7 @@ def as_script(questions: Iterable[Question], answers: Mapping[str, str] | None =
         answer = _storable((answers or {}).get(question.id, "")).strip()
         # Indented, so that no line of an answer can pass for a mark.
         body = indent(answer.replace(_QUOTES, _ESCAPED), "    ")
-        lines = ["# " + "-" * 98, "#", *comments, f'r"""[answer {question.id}]', body, _END]
+        lines = [_RULE, "#", *comments, f'r"""[answer {question.id}]', body, _END]
         blocks.append("\n".join(lines) + "\n")
     return "\n\n".join(blocks)
 
@@ -95,6 +96,13 @@ def without_answers(script: str) -> str:
         parts += [script[done:start], "\n" * script.count("\n", start, end)]
         done = end
     return "".join([*parts, script[done:]])
+
+
+def without_questions(script: str) -> str:
+    """What `as_script` added is taken out, for an editor that has its own places for answers."""
+    script = without_answers(script)
+    block = rf"(?m)^(?:{_RULE}\r?\n(?:#.*\n){{0,200}})?{_OPENING.pattern}\n*{_CLOSING.pattern}\s*"
+    return re.sub(block, "", script).rstrip() + "\n"
 
 
 def as_notebook(text: str) -> dict[str, Any] | None:

@@ -8,7 +8,6 @@ from html import escape
 from textwrap import fill
 
 from grader.course.grading.writing import Writing
-from grader.handin.reading import HandIn
 from grader.i18n import _
 from grader.nbgrader.released import (
     ANSWER,
@@ -28,9 +27,13 @@ _WIDTH = 110
 _PRINTED_LINES = 20
 
 
-def build(released: Notebook, result: Result, handin: HandIn | None, writing: Writing) -> Notebook:
+def build(released: Notebook, result: Result, _handin: object, writing: Writing) -> Notebook:
+    return notebook(released, result, writing)
+
+
+def notebook(released: Notebook, result: Result, writing: Writing) -> Notebook:
     results = {each.id: hinting_by(IN_A_NOTEBOOK, each) for each in result.exercises}
-    cells = []
+    cells, elsewhere = [], writing.elsewhere()
     if result.withheld is not None:
         notice = _("Not graded yet: this is not a zero.")
         cells.append(markdown("withheld", f"**{notice}**\n\n{_quoted(result.withheld)}"))
@@ -43,18 +46,18 @@ def build(released: Notebook, result: Result, handin: HandIn | None, writing: Wr
         if grade_id in results:
             cell = cell | {"outputs": _outputs(results[grade_id]), "execution_count": 1}
         elif cell["id"].endswith(ANSWER):
-            cell = cell | {"source": _code(handin, grade_id.removesuffix(ANSWER))}
+            cell = cell | {"source": _code(results.get(grade_id.removesuffix(ANSWER)))}
         elif cell["id"].startswith(QUESTION):
             answer = writing.answers.get(cell["id"].removeprefix(QUESTION))
-            if answer is None and writing.elsewhere:
+            if answer is None and elsewhere:
                 answer = _("No answer in this cell. The hand-in's other text is at the end.")
             elif answer and "](attachment:" in answer:
                 answer += "\n\n" + _("Its images are only in the file that was handed in.")
             cell = cell | {"source": _quoted(answer) if answer else text_of(cell)}
         cells.append(cell)
-    if writing.elsewhere:
+    if elsewhere:
         title = _("Other text in the hand-in")
-        cells.append(markdown("elsewhere", f"## {title}\n\n{_quoted(writing.elsewhere)}"))
+        cells.append(markdown("elsewhere", f"## {title}\n\n{_quoted(elsewhere)}"))
     return released | {"cells": cells}
 
 
@@ -64,24 +67,23 @@ def _quoted(text: str) -> str:
     return f'<pre style="white-space: pre-wrap; word-break: normal">{body}</pre>'
 
 
-def _code(handin: HandIn | None, name: str) -> str:
-    if handin is None:
+def _code(result: ExerciseResult | None) -> str:
+    if result is None:
         return ""
-    if (program := handin.program(name)) is None:
-        return "# " + _("No function {name} was found.").format(name=name)
-    fragments = [*(f for module in program.modules.values() for f in module), *program.main]
+    if not result.code:
+        return "# " + _("No function {name} was found.").format(name=result.id)
     lines, file = [], None
-    for fragment in fragments:
-        heading = "" if fragment.file == file else f"# {fragment.file}\n"
-        lines.append(heading + fragment.source.rstrip())
-        file = fragment.file
+    for excerpt in result.code:
+        heading = "" if excerpt.file == file else f"# {excerpt.file}\n"
+        lines.append(heading + excerpt.source.rstrip())
+        file = excerpt.file
     return "\n\n".join(lines)[:_LONGEST]
 
 
 def _outputs(result: ExerciseResult) -> list[Cell]:
     """The diagnosis, then the points as a plain float, which is how nbgrader reads a test cell."""
     lines = [*result.message.splitlines(), ""]
-    for check in result.checks:
+    for check in [] if result.status == "waiting" else result.checks:
         sign = MARKS["passed" if check.passed else "failed"]
         lines.append(f"{sign} {check.title}  {check.points:g}/{check.max_points:g}  {check.figure}")
     # nbgrader's pages do not wrap an output.
@@ -89,8 +91,11 @@ def _outputs(result: ExerciseResult) -> list[Cell]:
     if printed := result.output.splitlines():
         more = ["..."] if len(printed) > _PRINTED_LINES else []
         lines += ["", _("Your code printed:"), *printed[:_PRINTED_LINES], *more]
+    stream = {"output_type": "stream", "name": "stdout", "text": "\n".join(lines).strip("\n")}
+    if result.status == "waiting":
+        return [stream]
     return [
-        {"output_type": "stream", "name": "stdout", "text": "\n".join(lines).strip("\n")},
+        stream,
         {
             "output_type": "execute_result",
             "execution_count": 1,

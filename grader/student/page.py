@@ -1,13 +1,16 @@
-"""A result as HTML: a whole offline page, or one exercise for a notebook cell."""
+"""A result as HTML: a whole offline page, or one exercise for a notebook cell or the web page."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from grader.i18n import current_language
-from grader.result import MARKS, ExerciseResult, Result
-from grader.student.chart import chart
-from grader.student.rendering import template
+from markupsafe import Markup
+
+from grader.i18n import _
+from grader.result import ExerciseResult
+from grader.student.chart import chart, fate
+from grader.student.rendering import number, template
+
+_ORDER = ("error", "failed", "partial", "waiting", "todo", "passed")
 
 
 @dataclass(frozen=True)
@@ -18,36 +21,66 @@ class Plot:
     """A data URL; None if the experiment could not run, and the caption then says why."""
 
 
+@dataclass(frozen=True)
+class Card:
+    """An exercise or a written question, with the points that finally count."""
+
+    id: str
+    status: str
+    """One of a result's, or "partial"."""
+    points: float | None
+    max_points: float
+    summary: str = ""
+    result: ExerciseResult | None = None
+    """What the checks found. A question has none."""
+    remarks: Sequence[str] = ()
+    """Ours, such as why the points are not those of the checks."""
+    comments: Sequence[Markup] = ()
+    """The instructor's."""
+    question: Markup | None = None
+    answer: Markup | None = None
+
+    @classmethod
+    def of(cls, result: ExerciseResult, remarks: Sequence[str] = ()) -> "Card":
+        points = None if result.status == "waiting" else result.points
+        return cls(
+            result.id, result.status, points, result.max_points, result.summary, result, remarks
+        )
+
+    @property
+    def is_folded(self) -> bool:
+        """There is nothing to fix, and nobody has anything to add."""
+        return self.status == "passed" and not (self.remarks or self.comments)
+
+
 def result_page(
     title: str,
-    result: Result,
-    total: str,
+    cards: Sequence[Card],
+    total: float | None,
+    maximum: float,
     notes: Sequence[str] = (),
-    remarks: Mapping[str, Sequence[str]] | None = None,
     plots: Sequence[Plot] = (),
 ) -> str:
-    """`remarks` are an instructor's, by exercise."""
+    """What is to be fixed comes first."""
     return _render(
         "result.html",
         title=title,
-        exercises=result.exercises,
-        total=total,
-        notes=[*notes, *result.notes],
-        remarks=remarks or {},
+        cards=sorted(cards, key=lambda card: (_ORDER.index(card.status), card.is_folded)),
+        total=_("no grade") if total is None else f"{number(total)}/{number(maximum)}",
+        notes=notes,
         plots=plots,
     )
 
 
-def exercise_card(exercise: ExerciseResult, notes: Sequence[str]) -> str:
-    return _render("cell.html", exercises=[exercise], notes=notes, plots=[])
+def exercise_card(exercise: ExerciseResult, notes: Sequence[str], styled: bool = True) -> str:
+    """For a student who has the code before them. Unless `styled`, the page needs cards.css."""
+    card = Card.of(replace(exercise, code=[]), notes)
+    return _render("cell.html", cards=[card], plots=[], styled=styled)
 
 
 def plot_card(plot: Plot) -> str:
-    return _render("cell.html", exercises=[], notes=[], plots=[plot])
+    return _render("cell.html", cards=[], plots=[plot], styled=True)
 
 
 def _render(name: str, **values: object) -> str:
-    language = current_language()
-    return template(name).render(
-        language=language, marks=MARKS, chart=partial(chart, language=language), **values
-    )
+    return template(name).render(chart=chart, fate=fate, **values)

@@ -1,29 +1,96 @@
-"""The templates of the pages. Everything that goes into one is escaped."""
+"""The pages' templates, and their filters. Everything that goes into a page is escaped."""
 
-from functools import cache
+import keyword
+import re
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
 
-from grader.i18n import _
+from grader.i18n import _, current_language
+from grader.result import MARKS, Excerpt
 
 _GRADER = Path(__file__).parent.parent
+_FOLDERS = ("student/templates", "course/pages", "course/marking", "web/templates")
+_LONGEST_CODE = 20_000
+
+# The Python in a sentence: between backticks, or else an argument, a list or a tuple of numbers.
+_PYTHON = re.compile(
+    r"`([^`\n]+)`|((?:\b\w{1,40}=)?(?:\[[-+\d.,e \[\]]*\d\]+|\((?:-?[\d.e-]+, )+-?[\d.e-]+\))"
+    r"|\b\w{1,40}=-?\d(?:[\d.e+-]*\d)?)"
+)
+_DECIMAL = re.compile(r"(?<![\w.])(\d+)\.(\d+)(?!\.?\d)")
+# Pygments would take longer to colour a class's code than the class takes to grade.
+_TOKEN = re.compile(
+    rf"""(?P<comment>\#.*|(?P<quotes>"{{3}}|'{{3}})[\s\S]*?(?:(?P=quotes)|\Z))
+    |(?P<string>(?P<quote>["'])(?:\\.|(?!(?P=quote)).)*(?P=quote)?)
+    |(?P<keyword>\b(?:{"|".join(keyword.kwlist)})\b)
+    |(?P<literal>\b\d[\d_]*\.?\d*(?:[eE][-+]?\d+)?)""",
+    re.VERBOSE,
+)
+
+
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+def number(value: float) -> str:
+    return decimals(f"{value:g}")
+
+
+def decimals(text: str) -> str:
+    """With the decimal sign of the reader's language."""
+    return _DECIMAL.sub(r"\1,\2", text) if current_language() == "fr" else text
+
+
+def prose(text: str, verbatim: bool = False) -> Markup:
+    """One of our messages. A `verbatim` one quotes Python, whose numbers must stay as they are."""
+    return _prose(text, verbatim, current_language())
+
+
+@lru_cache(maxsize=4096)
+def _prose(text: str, verbatim: bool, _language: str) -> Markup:
+    words = str if verbatim else decimals
+    parts, done = [], 0
+    for match in _PYTHON.finditer(text):
+        if match[1] or not verbatim:
+            code = Markup("<code>{}</code>").format(match[1] or match[2])
+            parts += [words(text[done : match.start()]), code]
+            done = match.end()
+    return Markup().join([*parts, words(text[done:])])
+
+
+@lru_cache(maxsize=1024)
+def highlighted(code: Excerpt, fault: Excerpt | None = None) -> Markup:
+    """Numbered lines for a <pre>, with the line of the `fault` marked."""
+    source = code.source[:_LONGEST_CODE].rstrip() + "\n…" * (len(code.source) > _LONGEST_CODE)
+    parts, done = [], 0
+    for token in _TOKEN.finditer(source):
+        start = f'<span class="{token.lastgroup}">'
+        body = str(escape(token[0])).replace("\n", f"</span>\n{start}")
+        parts += [str(escape(source[done : token.start()])), f"{start}{body}</span>"]
+        done = token.end()
+    lines = "".join([*parts, str(escape(source[done:]))]).split("\n")
+    faulty = fault.line if fault and fault.file == code.file else None
+    return Markup(
+        "".join(
+            f'<span class="line{" fault" * (n == faulty)}" data-line="{n}">{line}\n</span>'
+            for n, line in enumerate(lines, code.line)
+        )
+    )
 
 
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader([_GRADER / "student/templates", _GRADER / "course/pages"]),
+        loader=FileSystemLoader([_GRADER / folder for folder in _FOLDERS]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals["_"] = _
-    environment.filters["number"] = "{:g}".format
+    environment.globals.update(_=_, language=current_language, signs=MARKS | {"partial": "◐"})
+    environment.filters.update(number=number, prose=prose, highlighted=highlighted)
     return environment
-
-
-def template(name: str) -> Template:
-    return _environment().get_template(name)

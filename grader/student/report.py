@@ -7,8 +7,8 @@ from grader.errors import UserError
 from grader.i18n import _, speaking
 from grader.student.checking import Checked
 from grader.student.experiments import plots
-from grader.student.page import result_page
-from grader.student.terminal import score, written_answers
+from grader.student.page import Card, Plot, result_page
+from grader.student.terminal import written_answers
 
 
 def require_html(path: Path) -> None:
@@ -19,15 +19,33 @@ def require_html(path: Path) -> None:
 
 def write_report(path: Path, checked: Checked) -> None:
     result = checked.result
-    # Code that crashed or hung in its checks would only do so again, for longer.
-    sound = [exercise.id for exercise in result.exercises if exercise.status != "error"]
     with speaking(result.language):
+        notes = [result.withheld, *written_answers(checked.task.questions), *result.notes]
         page = result_page(
             checked.task.name or _("Your results"),
-            result,
-            score(result.points, result.max_points),
-            written_answers(checked.task.questions),
-            plots=plots(catalog.experiments(sound), checked.handin),
+            [Card.of(exercise) for exercise in result.exercises],
+            result.points,
+            result.max_points,
+            list(filter(None, notes)),
+            _plots(checked),
         )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
+    path.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _plots(checked: Checked) -> list[Plot]:
+    """Code that crashed or hung in its checks is not run: it would do so again, for longer."""
+    exercises = checked.result.exercises
+    broken = {each.id: each.summary for each in exercises if each.status in ("error", "waiting")}
+    experiments = catalog.experiments(each.id for each in exercises)
+    runnable = [each for each in experiments if broken.keys().isdisjoint(each.needs)]
+    drawn = iter(plots(runnable, checked.handin))
+    shown = []
+    for experiment in experiments:
+        if name := next((name for name in experiment.needs if name in broken), None):
+            text = _("Not drawn, since {name} did not get through its checks: {reason}.")
+            caption = text.format(name=name, reason=broken[name])
+            shown.append(Plot(_(experiment.title), caption, None))
+        else:
+            shown.append(next(drawn))
+    return shown

@@ -1,25 +1,31 @@
 import ast
 import json
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.handin.answers import Question, as_script, read_answers, still_blank, without_answers
+from grader.handin.answers import (
+    Question,
+    as_script,
+    read_answers,
+    still_blank,
+    without_answers,
+    without_questions,
+)
 
 QUESTIONS = [Question("why", "Why?", 'Is $\\beta$ """large"""?', 4), Question("how", "How?", "")]
 CODE = "def f():\n    return 1\n\n\n"
 PIECES = ['"', '"""', "'", "\\", "\\N", "\n", "\r", "\0", "\ud800", "é", " ", "x", "%time"]
 MARKS = ['r"""[answer how]', '"""  # [end of answer]', "\ndef f():\n    return 2\n"]
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
-@seeded
 @given(st.lists(st.sampled_from(PIECES + MARKS)).map("".join))
 def test_whatever_is_filled_in_stays_text_and_under_its_question(answer):
     script = CODE + as_script(QUESTIONS, {"why": answer, "how": "So."})
     assert [type(node) for node in ast.parse(script).body] == [ast.FunctionDef, ast.Expr, ast.Expr]
     read = read_answers(script.encode())
     assert read["how"] == "So."
+    assert without_questions(script).strip() == CODE.strip()
     kept = answer.replace("\0", "").replace("\ud800", "?").replace("\\", "")
     assert read["why"].replace("\\", "").split() == kept.split()
 

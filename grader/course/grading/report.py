@@ -53,14 +53,13 @@ def headline(run: Run) -> str:
 def attention(run: Run) -> list[tuple[str, str]]:
     """Who or what, and why, with missing grades first."""
     marks, assignment = run.marks, run.assignment
-    held = [mark for mark in marks if mark.withheld] + [
-        mark for mark in marks if mark.excessive and not mark.withheld
-    ]
-    items = [(mark.who, concern) for mark in held for concern in mark.concerns]
-    others = [mark for mark in marks if mark.concerns and not (mark.withheld or mark.excessive)]
-    others.sort(key=lambda mark: not mark.outscored)
-    items += [(mark.who, concern) for mark in others[:_MOST_CONCERNS] for concern in mark.concerns]
-    if more := others[_MOST_CONCERNS:]:
+    concerned = [(mark, reasons) for mark in marks if (reasons := table.concerns(mark))]
+    concerned.sort(
+        key=lambda pair: (not pair[0].withheld, not pair[0].excessive, not pair[0].outscored)
+    )
+    shown = _MOST_CONCERNS + sum(bool(mark.withheld or mark.excessive) for mark in marks)
+    items = [(mark.who, reason) for mark, reasons in concerned[:shown] for reason in reasons]
+    if more := concerned[shown:]:
         items.append((f"{len(more)} more", "They have a grade, and are listed on the class page."))
     items += [(member, f"Left out: {reason}") for member, reason in run.filed.left_out]
     if replaced := run.filed.replaced:
@@ -72,7 +71,8 @@ def attention(run: Run) -> list[tuple[str, str]]:
         if mark.timestamp is None and (folder / TIMESTAMP).exists():
             items.append((mark.who, f"Its {TIMESTAMP} is not a time, so it counts as on time."))
     if waiting := sum(bool(mark.unmarked) for mark in marks):
-        items.append((f"{waiting} of {len(marks)}", "Written answers to mark in formgrader."))
+        why = f"Written answers to mark, with `grader marking {assignment.name}` or in formgrader."
+        items.append((f"{waiting} of {len(marks)}", why))
     if undated := sum(mark.lacks_time for mark in marks):
         why = "No time of hand-in, so no late penalty, unless the sheet given to `export` has one."
         items.append((f"{undated} of {len(marks)}", why))

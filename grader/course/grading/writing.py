@@ -1,145 +1,149 @@
-"""Finds a hand-in's answers to the written questions, and tells the student's lines from ours."""
+"""Finds a hand-in's written answers, and whatever else in it a marker might take for one.
 
+Nothing here decides what is prose. A question gets 0 only if the student wrote nothing at all
+but imports and definitions, with no comment or sentence in them.
+"""
+
+import ast
 import html
-import keyword
 import re
+import warnings
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from grader.course.grading.contents import contents
-from grader.errors import UserError
-from grader.handin.documents import read_documents
+from grader.handin.answers import QUESTION, as_notebook, cells, read_answers, without_answers
+from grader.handin.documents import _decode as decode
 from grader.handin.files import CODE_SUFFIX
-from grader.nbgrader.released import QUESTION, Notebook, roles_of, text_of
+from grader.nbgrader.released import Notebook, roles_of, text_of
 
 _WEB_PAGES = (".html", ".htm")
 _TEXT_FILES = (".md", ".txt", ".tex", *_WEB_PAGES)
-_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
+_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_LONGEST_CODE = 200_000
+_PARSED = "<written answers>"
+warnings.filterwarnings("ignore", module=_PARSED)  # about a student's escapes, such as "\eta"
 
 
 @dataclass(frozen=True)
 class Writing:
     answers: dict[str, str] = field(default_factory=dict)
-    elsewhere: str = ""
-    """The student's other lines, and the names of the files that cannot be shown."""
+    other: dict[str, str | None] = field(default_factory=dict)
+    """The student's other lines, by file. None for a file that only a person can read."""
     unanswered: list[str] = field(default_factory=list)
-    """Questions with points whose cell is untouched, in a hand-in with no other text at all."""
+    """The questions with points whose place is blank, in a hand-in with no writing at all."""
+
+    def elsewhere(self, named: bool = True, most: int = 100_000) -> str:
+        """Unless `named`, a file is known by its number: its name is often its author's."""
+        parts = []
+        for number, (name, text) in enumerate(self.other.items(), 1):
+            label = name if named else f"{number}{Path(name).suffix}"
+            parts.append(f"[{label}]" if text is None else f"[{label}]\n{text}")
+        whole = "\n\n".join(parts)
+        return whole if len(whole) <= most else whole[:most] + "\n…"
 
 
 class Finder:
-    """For one released notebook and its kit, in the course's language."""
+    """For one released notebook and its kit."""
 
     def __init__(self, released: Notebook, kit: Path) -> None:
         self._released, self._kit = released, kit
-        cells = [cell for cell in released["cells"] if cell["id"].startswith(QUESTION)]
-        self._prompts = {cell["id"]: text_of(cell).split() for cell in cells}
-        self._marked = {cell["id"] for cell in cells if roles_of(cell)}
+        self._prompts = read_answers(released)  # An instructor may have written their own.
+        self._marked = {
+            cell["id"].removeprefix(QUESTION)
+            for cell in released["cells"]
+            if cell["id"].startswith(QUESTION) and roles_of(cell)
+        }
 
-    def find(self, notebook: Notebook | None, folder: Path) -> Writing:
-        """`notebook` is the one that counted."""
-        answers: dict[str, str] = {}
-        seen = set()
-        for key, is_code, text in _cells(notebook):
-            if key in self._prompts and not is_code:
-                seen.add(key)
-                if text.split() not in ([], self._prompts[key]):
-                    name = key.removeprefix(QUESTION)
-                    answers[name] = "\n\n".join(filter(None, (answers.get(name), text)))
-        if not self._marked:
-            return Writing(answers)
+    def find(self, _notebook: object, folder: Path) -> Writing:
+        return self.read(folder)
 
-        parts, names = [], []
-        for name, data in contents(folder):
-            names.append(f"[{name}]")
-            if (lines := self._lines_in(name, data, notebook)) != []:
-                parts.append("\n".join([names[-1], *(lines or [])]))
-        if answers or parts:
-            return Writing(answers, "\n\n".join(parts))
-        if not seen >= self._marked:
-            return Writing(elsewhere="\n".join(names))
-        return Writing(unanswered=sorted(key.removeprefix(QUESTION) for key in self._marked))
+    def read(self, folder: Path) -> Writing:
+        """Where two files answer a question differently, the marker sees both."""
+        found: dict[str, list[str]] = {}
+        other: dict[str, str | None] = {}
+        for name, data in contents(folder) if self._prompts else ():
+            if data in self._given.values():
+                continue
+            is_code = bool(CODE_SUFFIX.search(name))
+            if data is None or not (is_code or name.lower().endswith(_TEXT_FILES)):
+                other[name] = None
+                continue
+            text = decode(data).replace("\r\n", "\n")
+            notebook = as_notebook(text)
+            lines = []
+            for question, answer in read_answers(notebook or text).items():
+                texts = found.setdefault(question, [])
+                if answer and answer.split() != self._prompts.get(question, "").split():
+                    texts += [answer] * (answer not in texts)
+                    lines += [answer] * (question not in self._marked)  # It may be misplaced.
+            if self._marked:
+                lines += self._lines(name, text, notebook, is_code)
+                if lines:
+                    other[name] = "\n".join(lines)
+                elif name.lower().endswith(_WEB_PAGES) or "\0" in text:
+                    other[name] = None
+        answers = {
+            question: "\n\n---\n\n".join(texts) for question, texts in found.items() if texts
+        }
+        is_blank = not (answers or other)
+        return Writing(answers, other, sorted(self._marked & found.keys()) if is_blank else [])
 
-    def _lines_in(
-        self, name: str, data: bytes | None, counted: Notebook | None
-    ) -> list[str] | None:
-        """The student's own prose. None for a file that only a person can read."""
-        is_script = bool(CODE_SUFFIX.search(name))
-        if data is None or not (is_script or name.lower().endswith(_TEXT_FILES)):
-            return None
-        try:
-            document = read_documents(name, data)[0]
-        except UserError:
-            return None
-        if document.notebook is None:
-            text = document.cells[0].source
-            if name.lower().endswith(_WEB_PAGES):
-                return self._own(_without_tags(text), False) or None
-            return self._own(text, is_script)
-        in_place = self._marked if document.notebook == counted else set()
-        return [
-            line
-            for key, is_code, text in _cells(document.notebook)
-            if is_code or key not in in_place
-            for line in self._own(text, is_code)
-        ]
+    def _lines(self, name: str, text: str, notebook: Notebook | None, is_code: bool) -> list[str]:
+        if notebook is not None:
+            parts = [(c.text, c.is_code) for c in cells(notebook) if not c.id.startswith(QUESTION)]
+        elif name.lower().endswith(_WEB_PAGES):
+            broken = re.sub(r"(?i)<(br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", "\n", text)
+            parts = [(html.unescape(re.sub(r"<[^<>]*>", "", broken)), False)]
+        else:
+            parts = [(without_answers(text), is_code)]
+        return [line for part, is_code in parts for line in self._own(part, is_code)]
 
     def _own(self, text: str, is_code: bool) -> list[str]:
-        lines = [line.strip() for line in text.splitlines() if _shape(line) not in self._ours]
-        if not is_code:
-            return lines
-        prose = [line for line in lines if _is_prose(line)]
-        # A comment that goes on with a formula is shown whole.
-        return prose and [line for line in lines if line.startswith("#") or _is_prose(line)]
+        lines = enumerate(text.replace("\r", "\n").split("\n"), 1)
+        own = {number: line for number, line in lines if _bare(line) not in self._ours}
+        plain = _plain_code(text) if own and is_code else set()
+        return [line.rstrip() for number, line in own.items() if number not in plain or "#" in line]
+
+    @cached_property
+    def _given(self) -> dict[str, bytes]:
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(self._kit) as kit:
+            return {name: kit.read(name) for name in kit.namelist()}
+        return {}
 
     @cached_property
     def _ours(self) -> set[str]:
-        """The lines of this release, and those that an earlier one may have had."""
-        from grader.nbgrader.notebook import stock_texts
-
-        texts = [*map(text_of, self._released["cells"]), *stock_texts()]
-        with suppress(OSError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(self._kit) as kit:
-            texts.append(kit.read("README.md").decode())
-        return {"", *(_shape(line) for text in texts for line in text.splitlines())}
+        texts = [
+            decode(data) for name, data in self._given.items() if name.endswith((".py", ".md"))
+        ]
+        texts += map(text_of, self._released["cells"])
+        return {"", *(_bare(line) for text in texts for line in text.splitlines())}
 
 
-def _shape(line: str) -> str:
-    """Without the points, which change between releases, and the spaces, which editors change."""
-    return re.sub(r"\d+(\.\d+)?", "0", "".join(line.split()))
+def _bare(line: str) -> str:
+    """Without the spaces, which editors change."""
+    return "".join(line.split())
 
 
-def _is_prose(line: str) -> bool:
-    """Outside comments and strings, Python never has two words in a row, keywords apart."""
-    if line.lstrip("# ").startswith(("!", "%")):
-        return False
-    tokens = (token.strip("#\"'*.!?") for token in line.split())
-    words = [bool(_WORD.fullmatch(token)) and not keyword.iskeyword(token) for token in tokens]
-    is_comment = line.startswith("#") and "=" not in line and len(_WORD.findall(line)) > 3
-    return is_comment or any(map(all, pairwise(words)))
+def _plain_code(source: str) -> set[int]:
+    """The lines of imports and definitions, but for those with a string that is more than a key."""
+    try:
+        tree = ast.parse(source if len(source) < _LONGEST_CODE else "", _PARSED)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    definitions = [node for node in tree.body if isinstance(node, _DEFINITIONS)]
+    plain = {number for node in definitions for number in _span(node)}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Constant() | ast.Name()):
+                plain -= _span(node)
+            case ast.Constant(str(value)) if not value.isidentifier():
+                plain -= _span(node)
+    return plain
 
 
-def _without_tags(page: str) -> str:
-    broken = re.sub(r"(?i)<(br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", "\n", page)
-    return html.unescape(re.sub(r"<[^<>]*>", "", broken))
-
-
-def _cells(notebook: Notebook | None) -> Iterator[tuple[str, bool, str]]:
-    """Each one's id, whether it is code, and its text. Colab moves the id into the metadata."""
-    for cell in _part(notebook, "cells", list):
-        metadata = _part(cell, "metadata", dict)
-        grade_id = _part(_part(metadata, "nbgrader", dict), "grade_id", str)
-        key = _part(cell, "id", str) or _part(metadata, "id", str)
-        text = _part(cell, "source", str) or "".join(map(str, _part(cell, "source", list)))
-        is_code = _part(cell, "cell_type", str) not in ("markdown", "raw")
-        yield QUESTION + grade_id if grade_id else key, is_code, text.strip()
-
-
-def _part(parent: object, key: str, kind: type) -> Any:
-    """A student's notebook is any JSON: what is missing or of the wrong type counts as empty."""
-    value = parent.get(key) if isinstance(parent, dict) else None
-    return value if isinstance(value, kind) else kind()
+def _span(node: ast.stmt | ast.expr) -> set[int]:
+    return set(range(node.lineno, (node.end_lineno or node.lineno) + 1))

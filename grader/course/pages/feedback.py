@@ -1,63 +1,106 @@
 """What a student gets back: the final grade, the diagnoses and the instructor's own remarks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache
 
-from grader.content import handout
+from grader.content.handout import Section
 from grader.course.marks import Mark
-from grader.i18n import _, current_language, speaking
-from grader.result import ExerciseResult, Status
-from grader.student.hints import IN_A_KIT, hinting_by
-from grader.student.page import result_page
-from grader.student.terminal import score
+from grader.course.pages.markdown import rendered
+from grader.i18n import _, speaking
+from grader.result import ExerciseResult
+from grader.student.hints import IN_A_KIT, IN_A_NOTEBOOK, hinting_by
+from grader.student.page import Card, result_page
+from grader.student.rendering import decimals, number
 
 
-def feedback_page(mark: Mark) -> bytes:
-    with speaking(mark.assignment.language):
-        checked = {each.id: hinting_by(IN_A_KIT, each) for each in mark.result.exercises}
-        rows = [
-            replace(checked[name], points=points) if name in checked else _marked(mark, name)
-            for name, points in mark.scores.items()
+def feedback_page(mark: Mark, questions: Mapping[str, Section] | None = None) -> bytes:
+    assignment = mark.assignment
+    with speaking(assignment.language):
+        results = {each.id: _with_hint(mark, each) for each in mark.result.exercises}
+        cards = [
+            _question(mark, name, (questions or {}).get(name))
+            if name in assignment.questions
+            else _exercise(mark, name, results.get(name))
+            for name in assignment.maxima
+            if results or name in mark.scores or name in mark.comments
         ]
-        page = result_page(
-            f"{mark.assignment.name} · {mark.name}",
-            replace(mark.result, exercises=rows),
-            _("no grade") if mark.total is None else score(mark.total, mark.assignment.maximum),
-            list(_notes(mark)),
-            {name: list(_remarks(mark, name, checked.get(name))) for name in mark.scores},
-        )
+        title = f"{assignment.name} · {mark.name}"
+        page = result_page(title, cards, mark.total, assignment.maximum, list(_notes(mark)))
     return page.encode(errors="replace")
 
 
-def _marked(mark: Mark, name: str) -> ExerciseResult:
-    """A written question, or an exercise that only the instructor could score."""
-    points, maximum = mark.scores[name], mark.assignment.maxima[name]
-    title = _question_titles(tuple(mark.assignment.scheme.points), current_language()).get(name, "")
-    status: Status = "passed" if points >= maximum else "failed"
-    return ExerciseResult(name, status, points, maximum, summary=title)
+def status_of(mark: Mark, name: str, result: ExerciseResult | None = None) -> str:
+    """The sign goes with the points that count, whoever gave them."""
+    points, most = mark.scores.get(name), mark.assignment.maxima[name]
+    if points is None:
+        return "waiting"
+    if result and points == result.points == 0 and result.status != "waiting":
+        return result.status
+    return "passed" if points >= most else "partial" if points > 0 else "failed"
 
 
-@cache
-def _question_titles(exercises: tuple[str, ...], language: str) -> dict[str, str]:
-    with speaking(language):
-        return {each.question: each.title for each in handout.sections(exercises) if each.question}
+def _with_hint(mark: Mark, result: ExerciseResult) -> ExerciseResult:
+    commands = {"notebook": f"`{IN_A_NOTEBOOK}`", "page": _("the Hint button")}
+    return hinting_by(commands.get(getattr(mark.result, "made_with", ""), f"`{IN_A_KIT}`"), result)
 
 
-def _remarks(mark: Mark, name: str, checked: ExerciseResult | None) -> Iterator[str]:
-    if checked and mark.scores[name] != checked.points:
-        text = _("Your instructor set these points. The checks gave {points:g}.")
-        yield text.format(points=checked.points)
-    if name in mark.comments:
-        yield mark.comments[name]
+def _card(mark: Mark, name: str, result: ExerciseResult | None) -> Card:
+    credit = mark.credits.get(name)
+    comments = (mark.comments.get(name), credit and name not in mark.manual and credit.comment)
+    return Card(
+        name,
+        status_of(mark, name, result),
+        mark.scores.get(name),
+        mark.assignment.maxima[name],
+        result=result,
+        comments=[rendered(comment) for comment in comments if comment],
+    )
+
+
+def _exercise(mark: Mark, name: str, result: ExerciseResult | None) -> Card:
+    card, checked = _card(mark, name, result), mark.checked.get(name)
+    if card.points == checked:
+        return replace(card, summary=result.summary if result else "")
+    if checked is None:
+        # What held the grade back no longer does.
+        summary = _("marked by your instructor")
+        shown = result and replace(result, message="", checks=[])
+        return replace(
+            card, summary=summary, result=shown, remarks=[_("Marked by your instructor.")]
+        )
+    if name in mark.manual:
+        summary = _("marked by your instructor")
+        remark = _("Your instructor set these points. The checks below gave {points}.")
+    else:
+        summary = result.summary if result else ""
+        remark = _("Your instructor gives credit for this mistake. The checks below gave {points}.")
+    return replace(card, summary=summary, remarks=[remark.format(points=number(checked))])
+
+
+def _question(mark: Mark, name: str, question: Section | None) -> Card:
+    card, answer = _card(mark, name, None), mark.answers.get(name)
+    remarks = []
+    if card.points is None:
+        remarks.append(_("Not marked yet, so the total does not count it."))
+    elif not (answer or card.points):
+        remarks.append(_("No answer was found in the place for it."))
+    return replace(
+        card,
+        summary=question.title if question else "",
+        remarks=remarks,
+        question=question and rendered(f"**{question.title}**\n\n{question.markdown}", False),
+        answer=rendered(answer) if answer else None,
+    )
 
 
 def _notes(mark: Mark) -> Iterator[str]:
     if mark.withheld:
-        yield mark.withheld
+        yield f"{_('Not graded yet: this is not a zero.')}\n{mark.withheld}"
     if mark.penalty:
         text = _("Late penalty: {penalty:g} points. Days late: {days}.")
-        yield text.format(penalty=mark.penalty, days=mark.days_late)
-    waiting = _("not marked yet")  # in a note, since a row would read as a zero
-    for name in [] if mark.withheld else mark.unmarked:
-        yield f"{name} ({waiting})\n{mark.comments.get(name, '')}".strip()
+        yield decimals(text.format(penalty=mark.penalty, days=mark.days_late))
+    total, most = mark.lms_total, mark.lms_maximum
+    if total is not None and most not in (None, mark.assignment.maximum):
+        text = _("On your course's site, this is {total:g}/{most:g}.")
+        yield decimals(text.format(total=total, most=most))
+    yield from mark.result.notes

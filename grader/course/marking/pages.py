@@ -1,0 +1,138 @@
+"""`grader marking`: shares out the written answers that wait for a mark, a page for each marker."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.course.folder import Course, write_if_changed
+from grader.course.grading.writing import Finder, Writing
+from grader.course.identity import safe_name
+from grader.course.marks import Mark, read_marks
+from grader.course.pages.markdown import rendered
+from grader.course.pages.results import questions_of
+from grader.course.stored import fingerprint
+from grader.course.submissions import digest_of
+from grader.errors import UserError
+from grader.nbgrader import gradebook, released
+from grader.nbgrader.gradebook import Entry
+from grader.student.rendering import template
+
+_MOST_MARKERS = 200
+_MOST_OTHER_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a marker is shown of one hand-in."""
+
+    writing: Writing
+    digest: str
+
+    def stamp(self, item: str) -> str:
+        """It changes with the answer, or with any file where the answer is not all in its place."""
+        is_whole = item in self.writing.answers and None not in self.writing.other.values()
+        # The letter keeps a spreadsheet from reading a number.
+        return "w" + fingerprint(self.writing.answers[item] if is_whole else self.digest)[:10]
+
+
+class Desk:
+    """An assignment's hand-ins, as marking sees them. Use it under the course's lock."""
+
+    def __init__(self, course: Course, name: str) -> None:
+        self._course, self.assignment = course, course.assignment(name)
+        self.marks = read_marks(course, name)
+        notebook = released.read(course, self.assignment)
+        self._finder = Finder(notebook, course.root / "kits" / f"{name}.zip")
+        self._work: dict[str, Work] = {}
+        self._record = course.results(name) / ".handed-out"
+        self.handed_out: dict[str, str] = {}
+        """The stamp of each answer that was last put on a page, by "ALIAS ITEM"."""
+        if self._record.exists():
+            self.handed_out = json.loads(self._record.read_bytes())
+
+    def work(self, student: str) -> Work:
+        if student not in self._work:
+            folder = self._course.submitted(self.assignment.name, student)
+            self._work[student] = Work(self._finder.read(folder), digest_of(folder))
+        return self._work[student]
+
+    def hand_out(self, stamps: dict[str, str]) -> None:
+        write_if_changed(self._record, json.dumps(self.handed_out | stamps).encode())
+
+
+def alias(entry: Entry) -> str:
+    """From the gradebook's random id for the hand-in, so that no name can be tried against it."""
+    return f"anon-{entry.id[:10]}"
+
+
+def write_pages(course: Course, name: str, out: Path, markers: str, hide_names: bool) -> None:
+    names = _marker_names(markers)
+    with course.locked():
+        desk = Desk(course, name)
+        if not (questions := questions_of(course, desk.assignment)):
+            raise UserError(f"{name} has no written question with points: see `questions`.")
+        with gradebook.connect(course) as database:
+            entries = gradebook.read_entries(database, name)
+        marks = [mark for mark in desk.marks if mark.student in entries]
+        if not marks:
+            raise UserError(f"{name} has no graded hand-in. Run `grader grade {name} SUBMISSIONS`.")
+        marks.sort(key=lambda mark: entries[mark.student].id if hide_names else mark.student)
+        # By question, so that as few people as possible mark each.
+        pile = [(q, m) for q in questions for m in marks if q in m.unmarked or q in m.to_review]
+        if not pile:
+            print(f"{name}: every written answer has its mark.")
+            return
+        out.mkdir(parents=True, exist_ok=True)
+        for number, marker in enumerate(names):
+            share = pile[number * len(pile) // len(names) : (number + 1) * len(pile) // len(names)]
+            answers = [
+                _shown(q, m, desk.work(m.student), entries[m.student], hide_names) for q, m in share
+            ]
+            stem = f"{name}-{marker}"
+            page = template("marking.html").render(
+                title=f"{name}: marking ({marker})",
+                stem=stem,
+                answers=answers,
+                language_of_answers=desk.assignment.language,
+                questions=[
+                    {
+                        "id": item,
+                        "title": questions[item].title,
+                        "text": rendered(questions[item].markdown, breaks=False),
+                        "maximum": desk.assignment.questions[item],
+                    }
+                    for item in dict.fromkeys(item for item, _mark in share)
+                ],
+            )
+            write_if_changed(out / f"{stem}.html", page.encode(errors="replace"))
+            print(f"{out / stem}.html: {len(share)} to mark")
+        desk.hand_out(
+            {f"{alias(entries[m.student])} {q}": desk.work(m.student).stamp(q) for q, m in pile}
+        )
+    if ungraded := len(desk.marks) - len(marks):
+        print(f"Left out, since they are not graded yet: {ungraded}. Run `grader grade {name}`.")
+    print(f"Each page saves a CSV file. Take those in with `grader marks {name} FILE...`.")
+
+
+def _marker_names(markers: str) -> list[str]:
+    names = [safe_name(name.strip()) for name in markers.split(",") if name.strip()]
+    if markers.strip().isdecimal():
+        names = [f"marker-{n + 1}" for n in range(min(int(markers[:9]), _MOST_MARKERS + 1))]
+    if not 0 < len({name.casefold() for name in names}) == len(names) <= _MOST_MARKERS:
+        raise UserError(
+            f"--markers takes a number from 1 to {_MOST_MARKERS}, or names that differ."
+        )
+    return names
+
+
+def _shown(item: str, mark: Mark, work: Work, entry: Entry, hide_names: bool) -> dict[str, object]:
+    answer = work.writing.answers.get(item)
+    return {
+        "item": item,
+        "student": alias(entry) if hide_names else mark.student,
+        "name": alias(entry) if hide_names else mark.who,
+        "work": work.stamp(item),
+        "html": rendered(answer) if answer else "",
+        "other": work.writing.elsewhere(not hide_names, _MOST_OTHER_TEXT),
+        "earlier": mark.scores[item] if item in mark.to_review else None,
+    }

@@ -1,0 +1,71 @@
+"""Reads a table of marks, however a spreadsheet saved it, and words what is wrong with it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import UserError
+
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Row:
+    where: str
+    """The file and the line."""
+    cells: dict[str, str]
+    """By the column's heading, in lower case."""
+    separator: str
+    overflows: bool
+    """It has more cells than there are headings."""
+
+
+def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
+    """The rows below the header, which is the first line that has all these columns."""
+    from grader.lms.sheets.grid import SEPARATORS, lines, read_text
+
+    text = read_text(path)
+    for separator in SEPARATORS:
+        for first, cells in lines(path, text, separator, strict=False):
+            header = [cell.strip().casefold() for cell in cells]
+            if not set(columns) <= set(header):
+                continue
+            if twice := next((h for h in filter(None, header) if header.count(h) > 1), None):
+                raise UserError(f"{path}, line {first}: two columns are called {twice!r}.")
+            return [
+                Row(
+                    f"{path}, line {number}",
+                    dict(zip(header, map(_as_typed, row), strict=False)),
+                    separator,
+                    any(cell.strip() for cell in row[len(header) :]),
+                )
+                for number, row in lines(path, text, separator)
+                if number > first and [cell.strip().casefold() for cell in row] != header
+            ]
+    raise UserError(f"{path} has no header line with the columns {', '.join(columns)}.")
+
+
+def _as_typed(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from reading a formula."""
+    return re.sub(r"^'(?=\s*[-=+@])", "", cell).replace("\r\n", "\n").strip()
+
+
+def number_in(cell: str) -> float | None:
+    found = re.fullmatch(r"[-+]?(\d{1,6}([.,]\d*)?|[.,]\d+)", cell)
+    return float(cell.replace(",", ".")) if found else None
+
+
+def points_in(cell: str, maximum: float) -> float:
+    """`2.5`, `2,5` or `2.5/4`."""
+    typed, slash, out_of = (part.strip() for part in cell.partition("/"))
+    points = number_in(typed)
+    if points is None or not 0 <= points <= maximum or (slash and number_in(out_of) != maximum):
+        raise UserError(f"{cell[:40]!r} is not a number of points from 0 to {maximum:g}.")
+    return round(abs(points), 2)
+
+
+def refuse(problems: list[str], outcome: str) -> None:
+    if problems:
+        more = [f"And {len(problems) - _MOST_LISTED} more."] * (len(problems) > _MOST_LISTED)
+        raise UserError("\n".join([*problems[:_MOST_LISTED], *more, outcome]))

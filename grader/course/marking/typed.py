@@ -1,0 +1,135 @@
+"""grades.csv is written at every run, and a mark that someone typed there is never lost.
+
+Beside it, `.grades` keeps a digest of what was written and each value that each cell has had.
+"""
+
+import hashlib
+import json
+import sys
+from pathlib import Path
+from sqlite3 import Connection
+
+from grader.course.folder import Course, write_if_changed
+from grader.course.marking.rows import Row, number_in, points_in, read_rows, refuse
+from grader.course.settings import Assignment
+from grader.errors import UserError
+from grader.nbgrader import gradebook, manual
+from grader.nbgrader.gradebook import Entry, Grade
+
+GRADES = "grades.csv"
+
+History = dict[str, dict[str, list[str]]]
+"""By student and column, with the latest value last."""
+
+
+def write_grades(
+    course: Course, assignment: Assignment, table: list[list[str]], content: bytes
+) -> None:
+    """A file that someone has edited is kept, since it may hold more than marks."""
+    path = course.results(assignment.name) / GRADES
+    digest, history = _record(path)
+    if path.exists() and _digest(edited := path.read_bytes()) != digest and edited != content:
+        spare = course.spare_path(assignment.name, "grades") / GRADES
+        write_if_changed(spare, edited)
+        print(f"The earlier {GRADES} is kept as {spare}.", file=sys.stderr)
+    if digest != _digest(content):
+        header, *rows = table
+        for student, *values in rows:
+            past = history.setdefault(student, {})
+            for column, value in zip(header[1:], values, strict=True):
+                past[column] = [*(old for old in past.get(column, []) if old != value), value]
+    write_if_changed(path, content)
+    if digest != _digest(content):
+        write_if_changed(
+            path.with_name(".grades"), json.dumps([_digest(content), history]).encode()
+        )
+
+
+def take_typed(course: Course, assignment: Assignment, database: Connection) -> None:
+    """Enters the scores that were typed into grades.csv as manual ones: all of them, or none."""
+    path = course.results(assignment.name) / GRADES
+    digest, history = _record(path)
+    if not path.exists() or _digest(path.read_bytes()) == digest:
+        return
+    outcome = f"No mark was taken from {GRADES}. Mend it, or move it away, and run this again."
+    try:
+        rows = read_rows(path, ["student"])
+    except UserError as error:
+        raise UserError(f"{error}\n{outcome}") from None
+    from grader.lms.sheets.grid import id_key
+
+    entries = gradebook.read_entries(database, assignment.name)
+    students = {*history, *entries}
+    respelt: dict[str, list[str]] = {}
+    for student in students:
+        respelt.setdefault(id_key(student), []).append(student)
+    typed: dict[Grade, float] = {}
+    problems = []
+    for row in rows:
+        name = row.cells.get("student", "")
+        found = [name] if name in students else respelt.get(id_key(name), [])
+        try:
+            if len(found) == 1:
+                entry = entries.get(found[0], Entry())
+                for grade, points in _typed_in(row, assignment, entry, history.get(found[0], {})):
+                    if typed.setdefault(grade, points) != points:
+                        raise UserError(f"another line gives {name} another mark.")
+            elif name and any(row.cells.get(item.casefold()) for item in assignment.maxima):
+                raise UserError(f"no one student with a hand-in is called {name!r}.")
+        except UserError as error:
+            problems.append(f"{row.where}: {error}")
+    refuse(problems, outcome)
+    for grade, points in typed.items():
+        manual.set_score(database, grade, points - (grade.extra or 0))
+    if typed:
+        print(f"Marks typed into {GRADES}, now in the gradebook: {len(typed)}.", file=sys.stderr)
+
+
+def _typed_in(
+    row: Row, assignment: Assignment, entry: Entry, past: dict[str, list[str]]
+) -> list[tuple[Grade, float]]:
+    if row.overflows:
+        raise UserError("it has more cells than the header. Write 2.5, not 2,5.")
+    typed, edited = [], False
+    for item, maximum in assignment.maxima.items():
+        cell, grade = row.cells.get(item.casefold(), ""), entry.grades.get(item)
+        *earlier, written = map(number_in, past.get(item, [""]))
+        value = number_in(cell)
+        if not cell or (value is not None and value == written):
+            continue
+        if grade is None:
+            raise UserError("this hand-in is not graded yet, so it takes no mark.")
+        base = grade.automatic if grade.manual is None else grade.manual
+        present = None if base is None else round(base + (grade.extra or 0), 2)
+        edited |= bool(past) or value != present
+        if value is not None and value == present:
+            continue
+        if not past and (grade.manual is not None or (value is not None and value == base)):
+            continue  # With no record of what was written, formgrader is taken to be newer.
+        if value is not None and value in earlier:
+            raise UserError(
+                f"{item} is back at {value:g}, as if a spreadsheet had saved an old copy. If you "
+                "mean it, enter it in formgrader or with `grader marks`."
+            )
+        points = points_in(cell, maximum)
+        if points != present:
+            if grade.manual is not None and present != written:
+                raise UserError(f"{item} is {points:g} here, and {present:g} in the gradebook.")
+            typed.append((grade, points))
+    for column in ("total", "late_penalty") if past and not edited else ():
+        cell = row.cells.get(column, "")
+        if cell and number_in(cell) not in map(number_in, filter(None, past.get(column, []))):
+            raise UserError(f"{column} is computed. Type the mark under an exercise or question.")
+    return typed
+
+
+def _record(grades: Path) -> tuple[str, History]:
+    try:
+        digest, history = json.loads(grades.with_name(".grades").read_bytes())
+    except (FileNotFoundError, ValueError):
+        return "", {}
+    return digest, history
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
