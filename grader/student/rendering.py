@@ -16,9 +16,10 @@ _FOLDERS = ("student/templates", "course/pages", "course/marking", "web/template
 _LONGEST_CODE = 20_000
 
 # The Python in a sentence: between backticks, or else an argument, a list or a tuple of numbers.
+_NUMBERS = r"\[[-+\d.,e \[\]]{0,400}\d\]+|\((?:-?[\d.e-]+, ){1,20}-?[\d.e-]+\)"
 _PYTHON = re.compile(
-    r"`([^`\n]+)`|((?:\b\w{1,40}=)?(?:\[[-+\d.,e \[\]]*\d\]+|\((?:-?[\d.e-]+, )+-?[\d.e-]+\))"
-    r"|\b\w{1,40}=-?\d(?:[\d.e+-]*\d)?)"
+    rf"`([^`\n]+)`|(\b\w{{1,40}}(?:\[[\d, ]+\])?=(?:{_NUMBERS}|-?\d(?:[\d.e+-]*\d)?)"
+    rf"|(?<![\w\]])(?:{_NUMBERS}))"
 )
 _DECIMAL = re.compile(r"(?<![\w.])(\d+)\.(\d+)(?!\.?\d)")
 # Pygments would take longer to colour a class's code than the class takes to grade.

@@ -1,10 +1,11 @@
 """`grader marking`: shares out the written answers that wait for a mark, a page for each marker."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.folder import Course, write_if_changed
+from grader.course.folder import Course, keep_out_of_git, write_if_changed
 from grader.course.grading.writing import Finder, Writing
 from grader.course.identity import safe_name
 from grader.course.marks import Mark, read_marks
@@ -42,7 +43,7 @@ class Desk:
         self._course, self.assignment = course, course.assignment(name)
         self.marks = read_marks(course, name)
         notebook = released.read(course, self.assignment)
-        self._finder = Finder(notebook, course.root / "kits" / f"{name}.zip")
+        self._finder = Finder(notebook, course.kit(name))
         self._work: dict[str, Work] = {}
         self._record = course.results(name) / ".handed-out"
         self.handed_out: dict[str, str] = {}
@@ -83,6 +84,7 @@ def write_pages(course: Course, name: str, out: Path, markers: str, hide_names: 
             print(f"{name}: every written answer has its mark.")
             return
         out.mkdir(parents=True, exist_ok=True)
+        keep_out_of_git(out)
         for number, marker in enumerate(names):
             share = pile[number * len(pile) // len(names) : (number + 1) * len(pile) // len(names)]
             answers = [
@@ -126,13 +128,18 @@ def _marker_names(markers: str) -> list[str]:
 
 
 def _shown(item: str, mark: Mark, work: Work, entry: Entry, hide_names: bool) -> dict[str, object]:
-    answer = work.writing.answers.get(item)
+    answer = work.writing.answers.get(item, "")
+    other = work.writing.elsewhere(not hide_names, _MOST_OTHER_TEXT)
+    if hide_names:  # Work is often signed. In an answer, a lone "Adam" may be the optimiser.
+        words = filter(None, (mark.name, mark.student, mark.identity.id, *mark.name.split()))
+        other = re.sub(rf"(?i)\b({'|'.join(map(re.escape, words))})\b", "…", other)
+        answer = answer.replace(mark.name, "…") if " " in mark.name else answer
     return {
         "item": item,
         "student": alias(entry) if hide_names else mark.student,
         "name": alias(entry) if hide_names else mark.who,
         "work": work.stamp(item),
         "html": rendered(answer) if answer else "",
-        "other": work.writing.elsewhere(not hide_names, _MOST_OTHER_TEXT),
+        "other": other,
         "earlier": mark.scores[item] if item in mark.to_review else None,
     }

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from grader.content import handout
 from grader.content.handout import Section
 from grader.course.folder import Course, write_if_changed
 from grader.course.marking import typed
@@ -10,7 +9,7 @@ from grader.course.marks import Mark
 from grader.course.pages import table
 from grader.course.settings import Assignment
 from grader.course.stored import fingerprint
-from grader.i18n import speaking
+from grader.nbgrader import released
 
 INDEX = "index.html"
 STUDENTS = "students"
@@ -24,8 +23,7 @@ def student_page(course: Course, mark: Mark) -> Path:
 
 def questions_of(course: Course, assignment: Assignment) -> dict[str, Section]:
     """The questions that carry points, as they were released."""
-    with speaking(assignment.language):
-        sections = handout.sections(assignment.scheme.points)
+    sections = released.sections(released.read(course, assignment))
     return {each.question: each for each in sections if each.question in assignment.questions}
 
 
