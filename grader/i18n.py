@@ -1,5 +1,6 @@
 """The student's language. English text is the message id; French comes from gettext catalogues."""
 
+import json
 import locale
 import os
 from collections.abc import Iterator
@@ -40,6 +41,9 @@ def catalogue_files(language: str) -> list[Path]:
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
+    # The web page has no Babel, and brings its texts ready.
+    if (compiled := _ROOT / "grader" / "locale" / f"{language}.json").exists():
+        return dict(json.loads(compiled.read_bytes()))
     # Reading the .po files themselves leaves no compiled copy to go stale.
     from babel.messages.pofile import read_po
 

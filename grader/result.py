@@ -8,6 +8,7 @@ FORMAT = 1
 
 Status = Literal["passed", "failed", "todo", "error", "waiting"]
 """An exercise is "waiting" when we cannot know what it is worth: its 0 points are no grade."""
+Medium = Literal["script", "notebook", "page"]
 MARKS = {"passed": "✓", "failed": "✗", "error": "!", "todo": "·", "waiting": "?"}
 
 
@@ -71,6 +72,8 @@ class ExerciseResult:
     """The definition that counted, with the imports, helpers and constants that go with it."""
     fault: Excerpt | None = None
     """The line that raised, or that Python cannot read."""
+    missing_library: str = ""
+    """An allowed library that the answer needs and that is not installed, so that it waits."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +82,10 @@ class Result:
     max_points: float
     language: str = "en"
     notes: list[str] = field(default_factory=list)
-    """What a person should know about the hand-in, such as which of two rival files counted."""
+    """What a person should know about the hand-in, such as which of two files counted."""
     withheld: str | None = None
     """Why there is no grade: an unreadable hand-in, a fault of ours, or a waiting exercise."""
+    made_with: Medium = "script"
 
     @property
     def points(self) -> float | None:

@@ -1,5 +1,8 @@
-"""Lists and reads a zip that anybody may have made. Nothing is ever extracted to disk."""
+"""Lists and reads a zip or a tar that anybody may have made. Nothing is ever extracted to disk."""
 
+import bz2
+import gzip
+import io
 import lzma
 import posixpath
 import stat
@@ -21,6 +24,11 @@ MAX_UNPACKED_GB = 4
 MAX_MEMBERS = 100_000
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _LONGEST_LINK = 4096
+_DECOMPRESSORS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+    b"\x1f\x8b\x08": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7z": lzma.open,
+}
 _DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
@@ -127,3 +135,32 @@ def reporting_damage(name: str) -> Iterator[None]:
     except _DAMAGE as error:
         message = _("{name} cannot be unzipped ({reason}). Make or download the zip again.")
         raise Damaged(message.format(name=name, reason=error)) from error
+
+
+def is_compressed(data: bytes) -> bool:
+    return data[:3] in _DECOMPRESSORS
+
+
+def decompress(data: bytes, name: str, limit: int) -> bytes:
+    """At most `limit` bytes. A tar has no index, so its size is known only by unpacking it."""
+    if not is_compressed(data):
+        return data
+    with reporting_damage(name), _DECOMPRESSORS[data[:3]](io.BytesIO(data)) as file:
+        return file.read(limit)
+
+
+def tar_as_zip(tar: bytes, name: str) -> bytes:
+    """Of its regular files, so that one reader and one set of checks serve both."""
+    packed, files = io.BytesIO(), {}
+    with reporting_damage(name):
+        with tarfile.open(fileobj=io.BytesIO(tar), mode="r:", errors="replace") as archive:
+            for count, member in enumerate(archive, 1):
+                check_count(count, name)
+                if member.size < 0:  # Older Pythons would go back and read the same files again.
+                    raise tarfile.ReadError("negative size")
+                if member.isreg() and not member.issparse() and member.name:
+                    files[member.name] = tar[member.offset_data : member.offset_data + member.size]
+        with zipfile.ZipFile(packed, "w") as repacked:
+            for path, content in files.items():
+                repacked.writestr(zipfile.ZipInfo(path), content)
+    return packed.getvalue()

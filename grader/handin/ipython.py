@@ -4,11 +4,11 @@ import re
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
+from grader.worker.loader import module_name
+from grader.worker.stand_ins import RUN_MARK
+
 MAGIC_LINE = r"(?:[%!?]|[\w., ]+=[ ]*[%!])(?:\\\n|[^\n])*|[\w.*]+\?\??[ ]*$"
 """`%magic`, `!command`, `x = !command`, `?name` or `name?`, after the indentation."""
-
-RUN_MARK = "  # runs the file"
-"""Ends the import that stands in for `%run`."""
 
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+)(.*)")
 _PROMPT = re.compile(r"^ *(?:>>>|\.\.\.:?|In \[\d+\]:)(?: |$)", re.MULTILINE)
@@ -61,12 +61,7 @@ def run_file(path: str) -> str:
     """The import that stands in for running a file. Of a full path, only the name is kept."""
     file = PureWindowsPath(path)
     folders = [] if file.anchor else [part for part in file.parent.parts if part != ".."]
-    return f"from {'.'.join(map(module_name, [*folders, file.stem]))} import *{RUN_MARK}"
-
-
-def module_name(stem: str) -> str:
-    """A file that is run need not have a name that Python could import."""
-    return re.sub(r"\W|^(?=\d)|^$", "_", stem)
+    return f"from {module_name('/'.join([*folders, file.name]))}{RUN_MARK} import *"
 
 
 def _blank(cell: str, end: int) -> str:

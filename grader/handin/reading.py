@@ -1,97 +1,149 @@
-"""A hand-in: which of its files count, and the program that each function needs."""
+"""A hand-in: its scripts and notebooks, and which of them count for each function."""
 
-from collections.abc import Collection, Sequence
-from functools import cache, partial
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from grader.handin import record
 from grader.handin.documents import Document, notebook_documents, read_documents
 from grader.handin.errors import Damaged, Unreadable
-from grader.handin.files import UPLOAD, Files
-from grader.handin.library import MAX_CODE_KB, Library
-from grader.handin.notes import notes_on
-from grader.handin.oversize import LeftOut, trim
-from grader.handin.rivals import Answer, choose, file_rank
+from grader.handin.files import ARCHIVE_SUFFIX, CODE_SUFFIX, File, require_size, walk
+from grader.handin.programs import Programs
 from grader.handin.script import Script
-from grader.handin.slicing import Slice
+from grader.handin.statements import statements_in
 from grader.i18n import _
-from grader.worker.messages import Program
+from grader.worker.broken import names_in_broken
+from grader.worker.loader import module_name
+from grader.worker.messages import Fragment, Program
 
 __all__ = ["HandIn", "Unreadable", "from_cells", "read_handin"]
 
+MAX_CODE_KB = 500
+_SUFFIX = re.compile(r"\.[a-z]\w*$", re.IGNORECASE)
+_BARE_NOTEBOOK = re.compile(rb'\{\s*"(cells|nbformat)"')
+_LOOKS_LIKE_CODE = re.compile(rb'^def \w+\(|"cell_type"', re.MULTILINE)
+
 
 class HandIn:
-    """Student code, analysed and never run."""
+    """Student code, read and not yet run."""
 
-    def __init__(self, library: Library, wanted: Collection[str] = ()) -> None:
-        self._library = library
-        self._choose = cache(partial(choose, library))
-        self.notes = list(notes_on(library, {name: self._choose(name) for name in sorted(wanted)}))
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        files: Sequence[File] = (),
+        beside: Path | None = None,
+        kit: str = "",
+    ) -> None:
+        self.scripts = list(map(Script, documents))
+        self.programs = Programs(self.scripts, files, beside)
+        self.notes: list[str] = []
         """What the student and the instructor should know of how the files were read."""
-        self.notebook: dict[str, Any] | None = self._notebook(wanted)
+        self.main: Script
+        """The file with most of the work."""
+        self.notebook: dict[str, Any] | None = None
+        """The notebook with most of the work."""
+        self.records = list(_records(files))
+        self.counted: dict[str, tuple[Script, Program]] = {}
+        """By function, the file and the reading that counted. The engine fills it in."""
+        self.is_history = False
+        """Whether it is what a kernel ran, in which each edit of a cell is a new definition."""
+        self._kit = kit
 
     def defines(self, name: str) -> bool:
-        return self._answer(name) is not None
+        is_given = any(script.givers(name) for script in self.scripts)
+        return is_given or self.in_text_cell(name) is not None
 
     def attempted(self, name: str) -> bool:
-        """Whether it is defined, and is more than a stub."""
-        answer = self._answer(name)
-        return answer is not None and answer.attempted
+        """Whether it is more than a stub."""
+        return any(script.attempts(name) for script in self.scripts)
 
-    def origin(self, name: str) -> str | None:
-        """The relative name of the file that holds its code."""
-        answer = self._answer(name)
-        return answer.file if answer else None
+    def writers(self, name: str) -> list[Script]:
+        """The files with code of their own for it, rather than an import."""
+        return [s for s in self.scripts if any(not each.is_import for each in s.attempts(name))]
+
+    def candidates(self, name: str) -> list[Script]:
+        """Of the attempts: the file that `submit` recorded, else the kit's, else all."""
+        attempts = [script for script in self.scripts if script.attempts(name)]
+        recorded = tuple(f"/{each.file}" for each in self.records)
+        kit = self._kit and module_name(self._kit).replace(".", "_").casefold()
+        return (
+            [script for script in attempts if f"/{script.name}".endswith(recorded)]
+            or [script for script in attempts if _stem(script.name) == kit]
+            or self.writers(name)
+            or attempts
+        )
+
+    def checks(self, name: str) -> list[record.Check]:
+        """What the student's own checks found."""
+        notebooks = filter(None, (script.document.notebook for script in self.scripts))
+        noted = [*(each.checks for each in self.records), *map(record.checks_in, notebooks)]
+        return [check for checks in noted for check in checks if check.exercise == name]
+
+    def in_text_cell(self, name: str) -> str | None:
+        """Where an attempt sits in a cell that is not code."""
+        start = re.compile(rf"^[ \t]*(def|class) +{name}\b", re.MULTILINE)
+        for cell in (cell for script in self.scripts for cell in script.document.texts):
+            if found := start.search(cell.source):
+                code = cell.source[found.start(1) :].partition("```")[0]
+                first = next(statements_in(replace(cell, source=code)))
+                if "\n" in first.fragment.source or first.node:
+                    return None if first.is_stub else cell.file
+        return None
 
     def program(self, *names: str) -> Program | None:
-        """Only what these functions need; None if one of them is defined nowhere."""
-        homes = {name: answer.script for name in names if (answer := self._answer(name))}
-        return Slice(self._library, homes).program() if homes.keys() == set(names) else None
+        """For these functions together, as each counted; None if one is not attempted."""
+        if not all(map(self.attempted, names)):
+            return None
+        homes = {name: (self.counted.get(name) or self.candidates(name))[0] for name in names}
+        main = homes[names[0]]
+        own = [name for name in names if homes[name] is main]
+        wholes = [self.counted[n][1] for n in own if n in self.counted]
+        seconds = next(filter(None, (each.scratch_seconds for each in wholes)), None)
+        statements = [*(main.statements if seconds else main.definitions(*own))]
+        for name in (name for name in names if name not in own):
+            source = f"from {module_name(homes[name].name)} import {name}"
+            statements += statements_in(Fragment("", 1, source))
+        program = self.programs.make(main, statements, whole=bool(seconds))
+        return replace(program, functions=names, scratch_seconds=seconds)
 
-    def _answer(self, name: str) -> Answer | None:
-        return self._choose(name).answer
 
-    def _notebook(self, wanted: Collection[str]) -> dict[str, Any] | None:
-        counted = [a.script for name in wanted if (a := self._answer(name)) and a.attempted]
-        notebooks = [script for script in self._library.scripts if script.document.notebook]
-        best = max(notebooks, key=lambda s: (counted.count(s), file_rank(s)), default=None)
-        return best.document.notebook if best else None
-
-
-def read_handin(path: Path, wanted: Collection[str], neighbours: bool = False) -> HandIn:
+def read_handin(
+    path: Path, wanted: Collection[str], neighbours: bool = False, kit: str = ""
+) -> HandIn:
     """Read a script, a notebook, a folder or an archive, which should hold the functions `wanted`.
 
-    `neighbours` is for a student's own check: a single file may use the files beside it, which
-    in grading may be the classmates', and the copies in an earlier upload are no rivals.
+    `kit` is the assignment's name. `neighbours` is for a student's own check: a single file may
+    use the files beside it, which in grading may be the classmates', and an earlier upload is
+    left out.
     """
-    documents: list[Document] = []
-    files = Files(path)
-    problems = files.damage
-    packed = {f"{UPLOAD}/{name}" for name in files.code} if neighbours else set()
-    for name in sorted(files.code.keys() - packed):
-        try:
-            documents += read_documents(name, files.code[name])
-        except Damaged as problem:
-            problems.append(problem)
+    files = list(walk(path))
+    if neighbours and any(f.name.endswith((".py", ".ipynb")) and not _is_packed(f) for f in files):
+        files = [file for file in files if not _is_packed(file)]
+    documents, problems = _read_code(path.name, files, is_single=path.is_file())
     if not documents and not problems:
-        message = _("{name} holds no Python file and no notebook. Hand in a .py or .ipynb file.")
-        raise Unreadable(message.format(name=path.resolve().name))
-    beside = path.parent if neighbours and path.is_file() else None
-    documents, left_out = trim(documents)
-    library = Library(documents, files.others, beside)
-    handin = HandIn(library, wanted)
-    for part in left_out:
+        message = _("No Python file and no notebook was handed in. Files received: {names}.")
+        raise Unreadable(message.format(names=", ".join(file.name for file in files[:5]) or 0))
+    documents, left_out = _trimmed(documents)
+    handin = HandIn(documents, files, path.parent if neighbours and path.is_file() else None, kit)
+    for file, cell in left_out:
         message = _("{name} takes the hand-in past {limit} KB of code. Remove the data from it.")
-        problems.append(Damaged(message.format(name=part.stand_in.file, limit=MAX_CODE_KB)))
-        if any(_needs(handin, name, part) for name in wanted):
+        problems.append(Damaged(message.format(name=cell.file, limit=MAX_CODE_KB)))
+        needed = [s.words for n in wanted for c in handin.candidates(n) for s in c.definitions(n)]
+        if {_stem(file), *names_in_broken(f"pass\n{cell.source}")} & set(wanted).union(*needed):
             raise problems[-1]
-    for script in library.scripts:
-        if _is_not_python(script):
-            message = _("{name} is not Python code. Save your work as plain text or a notebook.")
-            problems.append(Damaged(message.format(name=script.document.name)))
+    for script in filter(_is_not_python, handin.scripts):
+        message = _("{name} is not Python code. Save your work as plain text or a notebook.")
+        problems.append(Damaged(message.format(name=script.name)))
     if problems and not any(map(handin.attempted, wanted)):
         raise problems[0]
     handin.notes += [_("A file was left out: {reason}").format(reason=p) for p in problems]
+    counted = [script for name in wanted for script in handin.candidates(name)]
+    by_work = sorted(handin.scripts, key=counted.count, reverse=True)
+    handin.main = by_work[0]
+    handin.notebook = next(filter(None, (script.document.notebook for script in by_work)), None)
     return handin
 
 
@@ -99,19 +151,73 @@ def from_cells(cells: Sequence[str], name: str, beside: Path | None = None) -> H
     """Read cells as they were typed, in running order. They may import the files in `beside`."""
     # A cell that was run many times counts once, as it does in the saved notebook.
     last_run = {cell: number for number, cell in enumerate(cells)}
-    cells = [cell if last_run[cell] == number else "" for number, cell in enumerate(cells)]
-    return HandIn(Library(notebook_documents(name, cells), {}, beside))
+    kept = [{"source": cell if last_run[cell] == n else ""} for n, cell in enumerate(cells)]
+    return HandIn(notebook_documents(name, {"cells": kept}), beside=beside)
 
 
-def _needs(handin: HandIn, name: str, part: LeftOut) -> bool:
-    if name in part.functions or (name in part.names and not handin.attempted(name)):
+def _read_code(
+    name: str, files: list[File], is_single: bool
+) -> tuple[list[Document], list[Damaged]]:
+    """A file such as `answers.txt` is read only if there is no other code."""
+    documents: list[Document] = []
+    problems: list[Damaged] = []
+    size = 0
+    for last_resort in (False, True):
+        for file in () if documents or problems else files:
+            try:
+                if _is_plain(file.name) if last_resort else _is_code(file):
+                    require_size(name, size := size + file.size)
+                    data = file.read(file.size + 1)
+                    is_alone = is_single and file.name == name
+                    if not last_resort or is_alone or _LOOKS_LIKE_CODE.search(data):
+                        documents += read_documents(file.name, data)
+            except Damaged as problem:
+                problems.append(problem)
+    return documents, problems
+
+
+def _is_code(file: File) -> bool:
+    """An archive is here only if it did not open. Colab may save a notebook without a suffix."""
+    if CODE_SUFFIX.search(file.name) or ARCHIVE_SUFFIX.search(file.name):
         return True
-    program = handin.program(name)
-    files = [program.main, *program.modules.values()] if program else []
-    return any(part.stand_in in fragments for fragments in files)
+    return not _SUFFIX.search(file.name) and bool(_BARE_NOTEBOOK.match(file.read(64)))
+
+
+def _is_plain(name: str) -> bool:
+    return name.lower().endswith((".txt", ".json")) or not _SUFFIX.search(name)
+
+
+def _is_packed(file: File) -> bool:
+    return file.name.startswith(f"{record.UPLOAD}/")
+
+
+def _stem(path: str) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", CODE_SUFFIX.sub("", posixpath.basename(path))).casefold()
+
+
+def _records(files: Sequence[File]) -> Iterator[record.Record]:
+    for file in (file for file in files if posixpath.basename(file.name) == record.RECORD):
+        try:
+            yield from filter(None, [record.read_record(file.read(2**17))])
+        except Damaged:
+            continue
+
+
+def _trimmed(documents: list[Document]) -> tuple[list[Document], list[tuple[str, Fragment]]]:
+    """Without the largest files and cells, pasted data as a rule, if there is too much code."""
+    cells = [(document.name, cell) for document in documents for cell in document.cells]
+    cells.sort(key=lambda pair: len(pair[1].source))
+    excess, left_out = sum(len(cell.source) for _file, cell in cells) - MAX_CODE_KB * 1024, []
+    while excess > 0:
+        left_out.append(cells.pop())
+        excess -= len(left_out[-1][1].source)
+    gone = {cell for _file, cell in left_out}
+    kept = [replace(d, cells=tuple(c for c in d.cells if c not in gone)) for d in documents]
+    return kept, left_out
 
 
 def _is_not_python(script: Script) -> bool:
     """A PDF, a web page or rich text, under the name of a script."""
     mostly_broken = 2 * sum(s.node is None for s in script.statements) > len(script.statements)
-    return mostly_broken and not (script.document.interactive or script.definitions)
+    has_definition = any(statement.defined for statement in script.statements)
+    return mostly_broken and not (script.document.notebook or has_definition)

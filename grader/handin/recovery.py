@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from grader.handin.ipython import MAGIC_LINE, line_code
-from grader.worker.loader import MISSPELT_DEF
+from grader.worker.broken import MISSPELT_DEF
 
 _TOKEN = re.compile(
     r"(?P<line>\n[ \t]*+(?=[^\s#]))|#.*|\\\n(?!def |class |@)"

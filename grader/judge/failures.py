@@ -126,21 +126,43 @@ _KINDS = {
     "import": Known(
         "forbidden_import",
         N_("it relies on a library that answers may not use"),
-        N_("Write the function yourself, with the standard library, NumPy and SciPy alone."),
+        N_("Write the function yourself, with the libraries that the exercise allows."),
     ),
 }
 
-# The same mistakes, with better advice where the failure's text shows the likely cause.
+_MISSING_FILE = Known(
+    "missing_file",
+    N_("a module that it imports is missing"),
+    N_(
+        "If that is a file of yours, keep it beside this one and hand both in. If it is a library, "
+        "write the function without it."
+    ),
+)
+# Any other module that cannot be imported is more likely a file that was left at home.
+_WELL_KNOWN = re.compile(
+    "torch|tensorflow|keras|jax|optax|autograd|sklearn|xgboost|lightgbm|pandas|polars|numba|sympy"
+    "|matplotlib|seaborn|statsmodels|reference|grader|assignments"
+)
+
+# The same mistakes in better words, where "text\nline of code" shows the likely cause.
 _CAUSES = {
     ("syntax", r"^invalid (non-printable )?character"): N_(
         "A character such as −, ², a curly quote or a no-break space was probably pasted from a "
         "document. Type that line again."
+    ),
+    ("syntax", r"\n(<{7}|={7}|>{7})"): N_(
+        "This is one of git's conflict markers. Keep one side of the conflict, and delete them."
     ),
     ("form", r"^\(int, "): N_(
         "The stub's docstring says what to return. If you wrote a decimal comma, as in 0,5, Python "
         "read two values: write 0.5."
     ),
 }
+_PRINTED = Known(
+    "wrong_form",
+    N_("it prints, and returns nothing"),
+    N_("`print` only shows a value on the screen. The caller gets what follows `return`."),
+)
 
 _STOPS = {
     "time": (
@@ -170,6 +192,11 @@ _STOPS = {
 }
 
 
+def failure_names() -> list[str]:
+    known = [*_EXCEPTIONS.values(), *_KINDS.values(), _MISSING_FILE]
+    return [*(each.name for each in known), *(f"stopped_{stop}" for stop in _STOPS)]
+
+
 def describe_stop(stop: str, limits: Limits) -> tuple[str, str]:
     """A summary and a message."""
     summary, message = _STOPS[stop]
@@ -177,10 +204,14 @@ def describe_stop(stop: str, limits: Limits) -> tuple[str, str]:
 
 
 def name_failure(failure: Failure) -> list[Known]:
+    if failure.kind == "form" and failure.text == "None" and failure.printed:
+        return [_PRINTED]
+    if failure.kind == "import" and not _WELL_KNOWN.fullmatch(failure.name):
+        return [_MISSING_FILE]
     if failure.kind in _KINDS:
         known = _KINDS[failure.kind]
         for (kind, pattern), why in _CAUSES.items():
-            if kind == failure.kind and re.search(pattern, failure.text):
+            if kind == failure.kind and re.search(pattern, f"{failure.text}\n{failure.source}"):
                 return [replace(known, why=why)]
         return [known]
     raised = f"{failure.name}: {failure.text}"
@@ -193,6 +224,9 @@ def describe_failure(failure: Failure) -> str:
         return text.format(expected=_(failure.name), obtained=failure.text)
     if failure.kind == "todo":
         what = "NotImplementedError"
+    elif failure.kind == "import" and not _WELL_KNOWN.fullmatch(failure.name):
+        text = _("Your function needs {module}, which is not among your files.")
+        what = text.format(module=failure.name)
     elif failure.kind == "import":
         what = _("Your function needs {module}, which is not allowed.").format(module=failure.name)
     else:

@@ -13,7 +13,7 @@ from grader.result import MARKS, ExerciseResult, Result, Status
 Row = tuple[Text, Text]
 """A label, and a text that wraps beside it."""
 
-_COLOURS = {"passed": "green", "failed": "red", "error": "red", "todo": "dim"}
+_COLOURS = {"passed": "green", "failed": "red", "error": "red", "todo": "dim", "waiting": "yellow"}
 _MOST_ROWS = 12
 _SPARE_LINES = 3
 _PRINTED_LINES = 4
@@ -45,15 +45,12 @@ def _lines(rows: Iterable[Row], console: Console) -> Iterator[Text]:
 
 
 def score(points: float | None, maximum: float) -> str:
-    return f"{points:g}/{maximum:g}"
+    return f"?/{maximum:g}" if points is None else f"{points:g}/{maximum:g}"
 
 
 def written_answers(questions: Mapping[str, float]) -> list[str]:
     """A reminder, if some points are not ours to give."""
-    text = _(
-        "The written answers, worth {points:g} more points, go in the notebook, and remain to be "
-        "marked."
-    )
+    text = _("The written answers, worth {points:g} more points, remain to be marked.")
     return [text.format(points=sum(questions.values()))] if questions else []
 
 
@@ -74,7 +71,7 @@ def _summary(result: Result, questions: Mapping[str, float], figures: bool) -> I
 
 
 def _advice(result: Result) -> Iterator[Row]:
-    wrong = [e for e in result.exercises if e.status in ("failed", "error")]
+    wrong = [e for e in result.exercises if e.status in ("failed", "error", "waiting")]
     todo = [e for e in result.exercises if e.status == "todo"]
     if wrong or todo:
         yield _plain("")
@@ -91,7 +88,8 @@ def _overview(result: Result, figures: bool) -> Iterator[tuple[Status, str, str,
         remark = Text(exercise.summary)
         if exercise.status == "passed" and figures:
             remark = Text("\n".join(c.figure for c in exercise.checks if c.figure), "dim")
-        yield exercise.status, exercise.id, score(exercise.points, exercise.max_points), remark
+        points = None if exercise.status == "waiting" else exercise.points
+        yield exercise.status, exercise.id, score(points, exercise.max_points), remark
     for topic, exercises in waiting.items():
         names = _("to do: {names}").format(names=", ".join(e.id for e in exercises))
         yield "todo", topic, score(0, sum(e.max_points for e in exercises)), Text(names)

@@ -1,4 +1,4 @@
-"""A job as bytes: written by the judge, read by the child that runs it."""
+"""A job as bytes: written by the judge, read by the session that runs it."""
 
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -10,15 +10,13 @@ from grader.worker.wire import pack, unpack
 
 
 def pack_job(program: Program, calls: Sequence[Call]) -> bytes:
+    files = [("", program.main), *program.modules.items()]
     return pack(
-        {
-            "functions": program.functions,
-            "main": [vars(fragment) for fragment in program.main],
-            "modules": [
-                [name, [vars(fragment) for fragment in fragments]]
-                for name, fragments in program.modules.items()
-            ],
-            "data": [[name, np.frombuffer(data, np.uint8)] for name, data in program.data.items()],
+        vars(program)
+        | {
+            "main": None,
+            "modules": [[path, list(map(vars, fragments))] for path, fragments in files],
+            "data": [[path, np.frombuffer(data, np.uint8)] for path, data in program.data.items()],
             "calls": [
                 [f"{call.probe.__module__}:{call.probe.__qualname__}", call.arguments]
                 for call in calls
@@ -29,11 +27,15 @@ def pack_job(program: Program, calls: Sequence[Call]) -> bytes:
 
 def unpack_job(data: bytes) -> tuple[Program, list[Call]]:
     job = unpack(data)
+    files = {path: tuple(Fragment(**each) for each in module) for path, module in job["modules"]}
     program = Program(
         tuple(job["functions"]),
-        tuple(Fragment(**fields) for fields in job["main"]),
-        {name: tuple(Fragment(**fields) for fields in module) for name, module in job["modules"]},
-        {name: data.tobytes() for name, data in job["data"]},
+        files.pop(""),
+        files,
+        {path: data.tobytes() for path, data in job["data"]},
+        tuple(job["libraries"]),
+        job["path"],
+        job["scratch_seconds"],
     )
     probes = {name: resolve_name(name) for name in {name for name, _ in job["calls"]}}
     return program, [Call(probes[name], arguments) for name, arguments in job["calls"]]

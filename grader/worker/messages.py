@@ -23,20 +23,26 @@ class Fragment:
     """As the student knows it: `optimizers.py`, or `week4.ipynb, cell 7`."""
     line: int
     source: str
+    plain: bool = False
+    """Whether it is an import, a definition, or an assignment that calls nothing."""
 
 
 @dataclass(frozen=True)
 class Program:
-    """The statements that some functions need, in running order. Equal programs behave alike."""
+    """One reading of a student's file: statements to run, and the functions to take from them."""
 
     functions: tuple[str, ...]
     main: tuple[Fragment, ...]
     modules: dict[str, tuple[Fragment, ...]] = field(default_factory=dict)
-    """The student's other files that it imports, by module name."""
+    """The student's other files that it may import, by path in the hand-in."""
     data: dict[str, bytes] = field(default_factory=dict)
-    """The data files that it names, by relative POSIX path. They go in its working folder."""
+    """The files to lay out around it, by path in the hand-in."""
     libraries: tuple[str, ...] = ()
-    """What it may import besides the standard library, NumPy and SciPy."""
+    """What it may import besides the standard library, NumPy and SciPy. `*` is anything."""
+    path: str = "answer.py"
+    """Of the main file. Its folder is the working folder."""
+    scratch_seconds: float | None = None
+    """For a whole file, which runs as `__main__`: the time that its statements share."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,8 @@ class Call:
 class Failure:
     """Why a call gave no array. Every text comes from the student's process: trust none."""
 
-    kind: Literal["todo", "form", "syntax", "import", "raised"]
+    kind: Literal["todo", "form", "syntax", "import", "raised", "absent"]
+    """The last one means that the program left no function of that name."""
     name: str = ""
     """The exception's class; for "form", what was expected; for "import", the refused module."""
     text: str = ""
@@ -58,6 +65,7 @@ class Failure:
     line: int = 0
     source: str = ""
     """With `file` and `line`, the innermost line of the student's own code, if there is one."""
+    printed: bool = False
 
 
 Outcome = Array | Failure
@@ -71,6 +79,12 @@ class Reply:
     output: str = ""
     defaults: dict[str, float] = field(default_factory=dict)
     """The numeric default values in the signature of the program's first function."""
+    statement: int | None = None
+    """The index in `main` of the one that gave the first function, or that was being stopped."""
+    skipped: dict[int, str] = field(default_factory=dict)
+    """By index in `main`, the errors of the statements that failed. Empty text: out of time."""
+    doubt: str = ""
+    """From the backend, in the student's language: why ordinary Python might have done better."""
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.worker.imports import is_allowed
-from grader.worker.loader import is_student_file, locate, root_cause
+from grader.worker.loader import Absent, is_student_file, locate, message_of, root_cause
 from grader.worker.messages import Call, Failure, Function, Outcome
 from grader.worker.returned import WrongForm
 
@@ -42,21 +41,16 @@ def failure_of(error: BaseException) -> Failure:
         raise Flood  # If it was a file in the scratch folder, the supervisor says so instead.
     if isinstance(error, WrongForm):
         return Failure("form", error.expected, error.returned)
+    if isinstance(error, Absent):
+        return Failure("absent")
     place = locate(error) or ("", 0, "")
     if isinstance(error, NotImplementedError):
         return Failure("todo", "", "", *place)
     if isinstance(error, SyntaxError) and is_student_file(error.filename or ""):
         return Failure("syntax", type(error).__name__, str(error.msg), *place)
-    if isinstance(error, ModuleNotFoundError) and error.name and not is_allowed(error.name):
-        return Failure("import", error.name.partition(".")[0], "", *place)
-    return Failure("raised", type(error).__name__, _message(error), *place)
-
-
-def _message(error: BaseException) -> str:
-    try:
-        return str(error)
-    except Exception:  # The student's own exception class may be broken too.
-        return ""
+    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        return Failure("import", error.name, "", *place)
+    return Failure("raised", type(error).__name__, message_of(error), *place)
 
 
 def _fresh(value: Any) -> Any:

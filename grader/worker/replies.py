@@ -11,6 +11,7 @@ from grader.worker.wire import pack, unpack
 
 MAX_TEXT = 500
 _MAX_DEFAULTS = 50
+_MAX_SKIPPED, _MAX_REASON = 100, 120
 # Room for four texts whose every character takes JSON's longest escape.
 _MAX_JSON_EACH = 4 * 12 * MAX_TEXT + 100
 _UNPRINTABLE = re.compile(
@@ -31,24 +32,40 @@ def pack_reply(reply: Reply) -> bytes:
         for outcome in reply.outcomes
     ]
     defaults = [item for item in reply.defaults.items() if _is_default(*item)][:_MAX_DEFAULTS]
-    return pack({"stopped": reply.stopped, "outcomes": outcomes, "defaults": dict(defaults)})
+    skipped = [(index, text[:_MAX_REASON]) for index, text in reply.skipped.items()]
+    return pack(
+        vars(reply)
+        | {"outcomes": outcomes, "defaults": dict(defaults), "skipped": skipped[:_MAX_SKIPPED]}
+    )
 
 
 def unpack_reply(data: bytes, calls: int) -> Reply:
     """Whatever is not a sound reply to that many calls is a crash."""
     try:
-        match unpack(data, max_json=(calls + 3) * _MAX_JSON_EACH):
+        match unpack(data, max_json=(calls + 10) * _MAX_JSON_EACH):
             case {"stopped": "memory"}:
                 return Reply([], "memory")
             case {"stopped": "output"}:
                 return Reply([], "output")
-            case {"stopped": None, "outcomes": list(outcomes), "defaults": dict(defaults)} if len(
-                outcomes
-            ) == calls and all(_is_default(*item) for item in defaults.items()):
-                return Reply([_outcome(outcome) for outcome in outcomes], defaults=defaults)
+            case {
+                "stopped": None,
+                "outcomes": list(outcomes),
+                "defaults": dict(defaults),
+                "statement": int() | None as statement,
+                "skipped": list(skipped),
+            } if len(outcomes) == calls and all(_is_default(*item) for item in defaults.items()):
+                sound = [_outcome(outcome) for outcome in outcomes]
+                return Reply(sound, None, "", defaults, statement, dict(map(_skipped, skipped)))
     except ValueError:
         pass
     return Reply([], "crash")
+
+
+def _skipped(value: object) -> tuple[int, str]:
+    match value:
+        case [int(index), str(text)]:
+            return index, printable(text[:_MAX_REASON])
+    raise ValueError("Not a statement and its error.")
 
 
 def _is_default(name: str, value: object) -> bool:
@@ -61,15 +78,16 @@ def _outcome(value: object) -> Outcome:
         case np.ndarray() if value.dtype == np.float64 and _is_real_size(value.shape):
             return value
         case [
-            "todo" | "form" | "syntax" | "import" | "raised" as kind,
+            "todo" | "form" | "syntax" | "import" | "raised" | "absent" as kind,
             str(name),
             str(text),
             str(file),
             int(line),
             str(source),
+            bool(printed),
         ] if 0 <= line < 10**9:
             name, text, file, source = (printable(s[:MAX_TEXT]) for s in (name, text, file, source))
-            return Failure(kind, name, text, file, line, source)
+            return Failure(kind, name, text, file, line, source, printed)
     raise ValueError("Neither an array nor a failure.")
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from grader.errors import GraderError
-from grader.worker.imports import scipy_packages
+from grader.worker.imports import ANY, slow_imports
 from grader.worker.jobs import pack_job
 from grader.worker.messages import Call, Isolation, Limits, Program, Reply
 from grader.worker.replies import printable, unpack_reply
@@ -33,46 +33,50 @@ _TO_SCRATCH = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP")
 
 
 class Runner:
-    """Runs programs one after another, each in a fresh process. Use one for each thread."""
+    """A backend that runs programs in a process of this computer. Use one for each thread."""
 
     def __init__(self, limits: Limits = Limits(), isolation: Isolation = "none") -> None:  # noqa: B008
         self.limits = limits
         self.isolation = isolation
         self._fork = sys.platform == "linux" and not os.environ.get(SPAWN_VARIABLE)
-        # SciPy takes longer to import than ten exercises to run, but doubles the cost of a fork.
-        # So the programs that use it have a supervisor of their own, which imports it once.
-        self._idle: dict[bool, _SupervisorProcess] = {}
+        # A library takes longer to import than ten exercises to run, but makes each fork slower.
+        # So the programs that use SciPy, or further libraries, have supervisors of their own.
+        self._idle: dict[tuple[bool, tuple[str, ...]], _SupervisorProcess] = {}
 
     def __enter__(self) -> Self:
         """Starts the worker, which gets ready while the caller goes on."""
-        self._idle[False] = self._start()
+        self._idle[False, ()] = self._start(())
         return self
 
     def __exit__(self, *exception: object) -> None:
         while self._idle:
-            self._idle.popitem()[1].close(busy=False)
+            self._idle.popitem()[1].close()
 
     def run(self, program: Program, calls: Sequence[Call], any_import: bool = False) -> Reply:
         """Raises GraderError for a fault of ours, after which the next run starts afresh."""
         if self.isolation != "none" and not self._fork:
             raise GraderError("Student code can be isolated only on Linux.")
-        scipy = scipy_packages(program) if self._fork else set()
-        modules = sorted(scipy | {call.probe.__module__ for call in calls})
-        supervisor = self._idle.pop(bool(scipy), None) or self._start()
+        libraries, ahead = program.libraries, slow_imports(program) if self._fork else set()
+        program = replace(program, libraries=(ANY,)) if any_import else program
+        probes = sorted({call.probe.__module__ for call in calls})
+        supervisor = self._idle.pop((bool(ahead), libraries), None) or self._start(libraries)
         try:
             supervisor.workspace.job.write_bytes(pack_job(program, calls))
-            answer = supervisor.ask({"modules": modules, "any_import": any_import})
+            answer = supervisor.ask({"probes": probes, "ahead": sorted(ahead)})
             reply = self._reply(answer, supervisor.workspace, len(calls))
         except BaseException as error:
-            supervisor.close(busy=True)
+            supervisor.close()
             if isinstance(error, OSError):
                 raise GraderError(f"The worker's files cannot be used: {error}") from error
             raise
-        self._idle[bool(scipy)] = supervisor
+        if reply.stopped:
+            supervisor.end_child()
+        self._idle[bool(ahead), libraries] = supervisor
         return reply
 
     def reset(self) -> None:
-        """Each run already has a process of its own."""
+        for supervisor in self._idle.values():
+            supervisor.end_child()
 
     def problem(self) -> str | None:
         """Why it cannot work on this machine, found by trying it. None if it works."""
@@ -82,14 +86,14 @@ class Runner:
             return str(error)
         return f"An empty program did not finish ({stopped})." if stopped else None
 
-    def _start(self) -> "_SupervisorProcess":
-        return _SupervisorProcess(self.limits, self.isolation, self._fork)
+    def _start(self, libraries: tuple[str, ...]) -> "_SupervisorProcess":
+        return _SupervisorProcess(self.limits, libraries, self.isolation, self._fork)
 
     def _reply(self, answer: dict[str, Any], workspace: Workspace, calls: int) -> Reply:
         if "fault" in answer:
             raise GraderError(f"The worker could not start: {answer['fault']}")
         if answer["stopped"]:
-            reply = Reply([], answer["stopped"])
+            reply = Reply([], answer["stopped"], statement=answer["statement"])
         else:
             reply = unpack_reply(_head(workspace.reply, MAX_BYTES), calls)
         output = _head(workspace.output, self.limits.output_kb * 1024)
@@ -102,12 +106,16 @@ def isolation_problem() -> str | None:
 
 
 class _SupervisorProcess:
-    def __init__(self, limits: Limits, isolation: Isolation, fork: bool) -> None:
+    def __init__(
+        self, limits: Limits, libraries: tuple[str, ...], isolation: Isolation, fork: bool
+    ) -> None:
+        self._has_child = self._was_asked = False
         self.workspace = Workspace(Path(tempfile.mkdtemp(prefix="grader-")).resolve())
         self.workspace.create()
         settings = {
             "folder": str(self.workspace.root),
             "limits": asdict(limits),
+            "libraries": libraries,
             "isolation": isolation,
             "fork": fork,
             "packages": {name: _folder_holding(name) for name in ("grader", "assignments")},
@@ -132,10 +140,20 @@ class _SupervisorProcess:
                 start_new_session=True,
             )
 
-    def ask(self, request: dict[str, Any]) -> Any:
-        assert self._process.stdin and self._process.stdout
+    def _send(self, line: str) -> None:
+        assert self._process.stdin
         with suppress(OSError):  # If it is dead, its log says why.
-            os.write(self._process.stdin.fileno(), json.dumps(request).encode() + b"\n")
+            os.write(self._process.stdin.fileno(), f"{line}\n".encode())
+
+    def end_child(self) -> None:
+        if self._has_child:
+            self._has_child = False
+            self._send("")
+
+    def ask(self, request: dict[str, Any]) -> Any:
+        assert self._process.stdout
+        self._has_child = self._was_asked = True
+        self._send(json.dumps(request))
         for line in self._process.stdout:
             if line.strip():
                 return json.loads(line)
@@ -144,12 +162,12 @@ class _SupervisorProcess:
         cause = log.rpartition("\n")[2] or f"exit status {status}"
         raise GraderError(f"The worker stopped: {cause}") from RuntimeError(log)
 
-    def close(self, busy: bool) -> None:
-        """A busy supervisor has a child to end, which it does on finding its pipes closed."""
+    def close(self) -> None:
+        """It may have a child to end, which it does on finding its pipes closed."""
         assert self._process.stdin and self._process.stdout
         self._process.stdin.close()
         self._process.stdout.close()
-        if busy:
+        if self._was_asked:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(5)
         self._process.kill()

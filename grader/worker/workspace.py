@@ -10,6 +10,8 @@ from uuid import uuid4
 MAX_BYTES = 32 * 2**20
 """For a reply, and for all that is in the scratch folder."""
 MAX_FILES = 1000
+PROGRESS = "<qdd"
+"""The statement that is running, or -1; the seconds that it has; and when it began."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Workspace:
         return self.root / "output"
 
     @property
+    def progress(self) -> Path:
+        return self.root / "progress"
+
+    @property
     def log(self) -> Path:
         """What the supervisor itself prints."""
         return self.root / "log"
@@ -40,7 +46,7 @@ class Workspace:
 
     def create(self) -> None:
         self.scratch.mkdir()
-        for file in (self.job, self.reply, self.output, self.log):
+        for file in (self.job, self.reply, self.output, self.progress, self.log):
             file.touch(0o600)
 
     def scratch_is_full(self) -> bool:
@@ -62,8 +68,11 @@ class Workspace:
                 return True  # A folder that we cannot look into could hide any amount.
         return False
 
-    def empty_scratch(self) -> None:
-        """Lifts nested folders to the top, since `rmtree` fails on very deep or locked ones."""
+    def clear(self) -> None:
+        """Of all that a child wrote, which may be another student's, or secret."""
+        for file in (self.reply, self.output, self.progress):
+            os.truncate(file, 0)
+        # Nested folders are lifted to the top, since `rmtree` fails on very deep or locked ones.
         self.scratch.mkdir(exist_ok=True)
         folders = _remove_files(self.scratch)
         while folders:
@@ -73,7 +82,7 @@ class Workspace:
 
     def remove(self) -> None:
         with suppress(OSError):
-            self.empty_scratch()
+            self.clear()
         shutil.rmtree(self.root, ignore_errors=True)
 
 

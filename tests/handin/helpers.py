@@ -4,10 +4,8 @@ import tarfile
 import zipfile
 from textwrap import dedent
 
-import numpy as np
-
 from grader.handin.reading import from_cells
-from grader.worker.loader import load
+from grader.worker.returned import as_array
 
 STUB = 'def f():\n    """Return 1."""\n    raise NotImplementedError\n'
 
@@ -16,22 +14,17 @@ def returning(value, name="f"):
     return f"def {name}():\n    return {value}\n"
 
 
-def program_of(source, name="f"):
+def cells(source):
     """`source` is cut into cells at lines of `---`."""
-    return from_cells(dedent(source).split("\n---\n"), "work.ipynb").program(name)
-
-
-def text_of(program):
-    parts = [program.main, *program.modules.values()]
-    return "\n".join(fragment.source for part in parts for fragment in part)
-
-
-def result(handin, name="f"):
-    return load(handin.program(name))[0]()
+    return from_cells(dedent(source).split("\n---\n"), "work.ipynb")
 
 
 def call_once(function):
-    return np.array(function(), float)
+    return as_array(function(), "a number", ())
+
+
+def call_all(*functions):
+    return sum(map(call_once, functions))
 
 
 def notebook(*cells):

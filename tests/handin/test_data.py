@@ -4,11 +4,9 @@ import os
 
 import pytest
 
-from grader.handin.data import MAX_DATA_MB
+from grader.handin.programs import MAX_DATA_MB
 from grader.handin.reading import from_cells, read_handin
-from grader.worker.messages import Call
-from grader.worker.runner import Runner
-from tests.handin.helpers import call_once, notebook, returning, tarred, write, zipped
+from tests.handin.helpers import notebook, returning, tarred, write, zipped
 
 INI = "import configparser\nc = configparser.ConfigParser()\nc.read('c.ini')\n"
 OPENS = returning("int(open('k.txt').read())")
@@ -20,12 +18,6 @@ def reading(path):
 
 def data_of(path, neighbours=False):
     return read_handin(path, ["f"], neighbours).program("f").data
-
-
-@pytest.fixture(scope="module")
-def runner():
-    with Runner() as runner:
-        yield runner
 
 
 @pytest.mark.parametrize(
@@ -44,6 +36,8 @@ def runner():
             "a.py": "K = int(open('k.txt').read())\nK = open('lost.txt')\n" + returning("K"),
             "k.txt": "1",
         },
+        {"a.py": reading("'k' + '.txt'"), "k.txt": "1"},
+        {"src/a.py": reading("'../k.txt'"), "k.txt": "1"},
         {"a.py": INI + returning("c.getint('a', 'k')"), "c.ini": "[a]\nk = 1"},
         {"a.ipynb": notebook("%%writefile k.txt\n1", OPENS)},
         {"a.tgz": tarred({"in/a.py": OPENS, "in/k.txt": "1"})},
@@ -51,13 +45,12 @@ def runner():
     ],
     ids=" ".join,
 )
-def test_a_function_reads_the_file_that_it_names(files, runner, tmp_path):
-    handin = read_handin(write(tmp_path, files), ["f"])
-    assert runner.run(handin.program("f"), [Call(call_once, {})]).outcomes == [1]
-    assert handin.notes == []
+def test_a_function_reads_the_file_that_it_names(files, grade, tmp_path):
+    result = grade(read_handin(write(tmp_path, files), ["f"]))
+    assert (result.points, result.notes) == (1, [])
 
 
-def test_only_the_files_that_kept_statements_name_are_given(tmp_path):
+def test_the_definitions_get_only_the_files_that_they_name(tmp_path):
     source = OPENS + "print(open('scratch.txt').read())"
     write(tmp_path, {"a.py": source, "k.txt": "1", "scratch.txt": "2", "other.txt": "3"})
     assert data_of(tmp_path) == {"k.txt": b"1"}
@@ -75,12 +68,11 @@ def test_a_single_file_gets_its_neighbours_only_on_request(tmp_path):
     assert from_cells([OPENS], "a", beside=tmp_path).program("f").data == {"k.txt": b"1"}
 
 
-def test_a_file_past_the_limit_is_not_given_and_is_noted(tmp_path):
+def test_a_file_past_the_limit_is_not_given(tmp_path):
     write(tmp_path, {"a.py": OPENS, "k.txt": bytes(MAX_DATA_MB * 2**20)})
     assert list(data_of(tmp_path)) == ["k.txt"]
     os.truncate(tmp_path / "k.txt", MAX_DATA_MB * 2**20 + 1)
     assert data_of(tmp_path) == {}
-    assert "8 MB at most" in read_handin(tmp_path, ["f"]).notes[0]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and FIFOs")

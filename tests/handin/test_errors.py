@@ -1,12 +1,10 @@
 """An error costs only the functions that need its statement, and is reported at its own line."""
 
-import sys
-
 import pytest
 
 from grader.handin.reading import from_cells, read_handin
-from grader.worker.loader import is_student_file, load, locate, root_cause
-from tests.handin.helpers import result, returning, write
+from grader.result import Excerpt
+from tests.handin.helpers import returning, write
 
 ABOVE = 'K = [\n1,\n]\ndef above():\n    """Doc."""\n    return K[0]\n\n'
 BELOW = (
@@ -45,21 +43,13 @@ def script(folder, source):
     return read_handin(write(folder, {"work.py": source}), ["f"])
 
 
-def failure(handin):
-    with pytest.raises(BaseException) as caught:
-        result(handin)
-    return root_cause(caught.value)
-
-
 @pytest.mark.parametrize("case", BROKEN)
-def test_a_broken_function_costs_only_itself(case, tmp_path):
+def test_a_broken_function_costs_only_itself(grade, case, tmp_path):
     handin = script(tmp_path, ABOVE + BROKEN[case] + BELOW)
-    assert result(handin, "above") == result(handin, "below") == 1
-    assert handin.attempted("f")
-    error = failure(handin)
-    assert isinstance(error, SyntaxError)
-    assert locate(error).file == "work.py"
-    assert 8 <= locate(error).line <= 7 + BROKEN[case].count("\n")
+    above, broken, below = grade(handin, "above", "f", "below").exercises
+    assert above.points == below.points == 1
+    assert (broken.mistakes, broken.fault.file) == (["syntax_error"], "work.py")
+    assert 8 <= broken.fault.line <= 7 + BROKEN[case].count("\n")
 
 
 @pytest.mark.parametrize(
@@ -82,63 +72,75 @@ def test_a_broken_function_costs_only_itself(case, tmp_path):
         '"""\ndef above():\n    """Doc."""\n    return 0\n"""',
     ],
 )
-def test_broken_scratch_work_costs_nothing(scratch, tmp_path):
-    handin = script(tmp_path, ABOVE + scratch + BELOW)
-    assert result(handin, "above") == result(handin, "below") == 1
+def test_broken_scratch_work_costs_nothing(grade, scratch, tmp_path):
+    assert grade(script(tmp_path, ABOVE + scratch + BELOW), "above", "below").points == 2
 
 
 @pytest.mark.parametrize(
-    ("needed", "kind"),
+    ("needed", "cause"),
     [
-        ("K = 1 / 0", ZeroDivisionError),
-        ("K = (1", SyntaxError),
-        ("def K(:\n    pass", SyntaxError),
-        ("from absent import K", ModuleNotFoundError),
-        ("from absent import *", ModuleNotFoundError),
-        ("J = 1 / 0\nK = J", ZeroDivisionError),
-        ("def setup(): global K; K = 1 / 0\nsetup()", ZeroDivisionError),
+        ("K = 1 / 0", "ZeroDivisionError"),
+        ("K = (1", "SyntaxError"),
+        ("def K(:\n    pass", "SyntaxError"),
+        ("from torch import *", "needs torch"),
+        ("J = 1 / 0\nK = J", "ZeroDivisionError"),
+        ("K = int(open('lost.txt').read())", "so it did not set K"),
     ],
 )
-def test_a_missing_name_is_traced_to_the_statement_that_failed(needed, kind, tmp_path):
-    error = failure(script(tmp_path, f"\n{needed}\n" + returning("K")))
-    assert isinstance(error, kind)
-    assert locate(error) == ("work.py", 2, needed.split("\n")[0])
+def test_a_missing_name_is_traced_to_the_statement_that_failed(verdict, needed, cause, tmp_path):
+    result = verdict(script(tmp_path, f"\n{needed}\n" + returning("K")))
+    assert cause in result.message
+    assert result.fault == Excerpt("work.py", 2, needed.split("\n")[0])
 
 
-def test_a_dangling_backslash_spares_the_next_function(tmp_path):
-    assert result(script(tmp_path, "def g():\n    return 1 / \\\n" + returning(1))) == 1
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        ("K = None\nK = open('lost.txt')\n", "line 2, which sets K, failed and was skipped: File"),
+        ("def setup(): global K; K = 1 / 0\nsetup()\n", "line 2, which sets K, failed"),
+        ("K = 0\nwhile True:\n    K = K + 2\n", "line 2, which sets K, ran too long"),
+    ],
+)
+def test_the_student_is_told_of_a_skipped_statement_that_matters(verdict, source, told, tmp_path):
+    message = verdict(script(tmp_path, source + "J = 1 / 0\n" + returning("K + 0"))).message
+    assert told in message
+    assert "sets J" not in message
+
+
+def test_a_dangling_backslash_spares_the_next_function(verdict, tmp_path):
+    assert verdict(script(tmp_path, "def g():\n    return 1 / \\\n" + returning(1))).points == 1
 
 
 @pytest.mark.parametrize("below", ["deff g():\n    return 2", "if K:\n    return 2"])
-def test_a_function_that_returns_in_branches_is_complete(below, tmp_path):
+def test_a_function_that_returns_in_branches_is_complete(verdict, below, tmp_path):
     source = "def f():\n    if 0:\n        return 0\n    else:\n        return 1\n"
-    assert result(script(tmp_path, source + below)) == 1
+    assert verdict(script(tmp_path, source + below)).points == 1
 
 
-def test_a_typo_is_not_blamed_on_another_failure(tmp_path):
-    error = failure(script(tmp_path, "K = 1 / 0\n" + returning("typo + K")))
-    assert isinstance(error, NameError)
-    assert locate(error).line == 3
+def test_a_typo_is_not_blamed_on_another_failure(verdict, tmp_path):
+    result = verdict(script(tmp_path, "K = 1 / 0\n" + returning("typo + K")))
+    assert (result.mistakes, result.fault.line) == (["undefined_name"], 3)
 
 
 @pytest.mark.parametrize("use", ["from h import g", "from h import *", "import h\ng = h.g"])
-def test_an_error_in_a_second_file_is_reported_there(use, tmp_path):
+def test_an_error_in_a_second_file_is_reported_there(verdict, use, tmp_path):
     write(tmp_path, {"h.py": "A = 1\ndef g(:\n    pass\n"})
-    error = failure(script(tmp_path, f"{use}\n" + returning("g()")))
-    assert locate(error) == ("h.py", 2, "def g(:")
+    result = verdict(script(tmp_path, f"{use}\n" + returning("g()")))
+    assert result.fault == Excerpt("h.py", 2, "def g(:")
 
 
-def test_lines_keep_their_numbers_when_statements_are_left_out():
+def test_lines_keep_their_numbers(verdict):
     cell = "%%time\nif __name__ == '__main__':\n  print(\n1)\n  def f():\n    import os\n    1 / 0"
-    error = failure(from_cells(["", cell], "a.ipynb"))
-    assert locate(error) == ("a.ipynb, cell 2", 7, "1 / 0")
-    assert is_student_file("a.ipynb, cell 2")
-    assert not is_student_file(__file__)
+    assert verdict(from_cells(["", cell], "a.ipynb")).fault == Excerpt(
+        "a.ipynb, cell 2", 7, "1 / 0"
+    )
 
 
-def test_a_helper_called_grader_shadows_nothing_of_ours(tmp_path):
+def test_a_helper_called_grader_shadows_nothing_of_ours(verdict, tmp_path):
     write(tmp_path, {"grader.py": "K = 1"})
-    ours = sys.modules["grader"]
-    handin = script(tmp_path, "import grader\n" + returning("grader.K"))
-    assert load(handin.program("f"))[0]() == 1
-    assert sys.modules["grader"] is ours
+    assert verdict(script(tmp_path, "import grader\n" + returning("grader.K"))).points == 1
+
+
+def test_conflict_markers_in_a_function_are_named(verdict, tmp_path):
+    source = "def f():\n<<<<<<< HEAD\n    k = 1\n=======\n    k = 2\n>>>>>>> main\n    return k\n"
+    assert "git's conflict markers" in verdict(script(tmp_path, source)).message

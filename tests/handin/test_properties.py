@@ -7,13 +7,11 @@ from contextlib import suppress
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.handin import tar
-from grader.handin.archive import list_zip
+from grader.handin.archive import list_zip, tar_as_zip
 from grader.handin.documents import read_documents
-from grader.handin.parsing import parse
 from grader.handin.reading import Unreadable, from_cells
-from tests.handin.helpers import result, tarred, zipped
-from tests.handin.test_slicing import CASES
+from tests.handin.helpers import tarred, zipped
+from tests.handin.test_programs import CASES
 
 quick = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 SOURCES = sorted(CASES.values())
@@ -49,34 +47,26 @@ STEPS = [
 
 @quick
 @given(st.lists(st.sampled_from(STEPS), max_size=8), st.sampled_from("ABT"))
-def test_without_scratch_work_a_slice_does_what_the_whole_file_does(steps, value):
+def test_a_function_sees_what_python_would_give_it(verdict, steps, value):
     start = ["A, B, T = 1, 2, [3]", "def g(x=0): return x", "def h(): pass"]
-    source = "\n".join([*start, *steps, f"def f(): return {value}"])
-    whole = {}
+    source, whole = "\n".join([*start, *steps]), {}
     exec(source, whole)
-    assert result(from_cells([source], "a")) == whole["f"]()
+    source += f"\ndef f(): return int({value} == {whole[value]})"
+    assert verdict(from_cells([source], "a")).points == 1
 
 
 @quick
 @given(st.lists(st.sampled_from([*LINES, *NOISE, "@", '"""']), max_size=25).map("\n".join))
-def test_any_lines_can_be_sliced(source):
+def test_any_lines_can_be_read(source):
     handin = from_cells([source], "a")
-    assert (handin.program("f") is not None) == handin.defines("f")
-
-
-@quick
-@given(st.lists(st.sampled_from([s for s in SOURCES if parse(s)]), min_size=1, max_size=4))
-def test_slices_of_valid_code_are_valid(cells):
-    program = from_cells(cells, "a").program("f")
-    assert all(parse(fragment.source) for fragment in program.main)
+    assert (handin.program("f") is not None) == handin.attempted("f")
 
 
 @quick
 @given(st.lists(st.sampled_from(NOISE), max_size=12).map("".join))
-def test_noise_in_one_function_spares_its_neighbours(noise):
-    source = f"def a():\n    return 1\ndef b():\n    y = {noise}\ndef c():\n    return 1\n"
-    handin = from_cells([source], "a")
-    assert result(handin, "a") == result(handin, "c") == 1
+def test_noise_in_one_function_spares_its_neighbours(grade, noise):
+    source = f"def f():\n    return 1\ndef b():\n    y = {noise}\ndef g():\n    return 1\n"
+    assert grade(from_cells([source], "a"), "f", "g").points == 2
 
 
 @quick
@@ -106,5 +96,5 @@ def test_a_damaged_tar_is_read_or_refused(changes):
     data[148:156] = b" " * 8  # A right checksum, or the damage would go no further.
     data[148:155] = b"%06o\0" % sum(data[:512])
     with suppress(Unreadable):
-        for member in list_zip(io.BytesIO(tar.as_zip(bytes(data), "a.tar")), "a.tar"):
+        for member in list_zip(io.BytesIO(tar_as_zip(bytes(data), "a.tar")), "a.tar"):
             assert len(member.read()) <= len(data)

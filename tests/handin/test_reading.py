@@ -7,12 +7,10 @@ from pathlib import Path
 import pytest
 
 import reference
-from grader.handin.files import own_files
-from grader.handin.library import MAX_CODE_KB
-from grader.handin.reading import Unreadable, from_cells, read_handin
-from grader.i18n import speaking
-from grader.worker.loader import load
-from tests.handin.helpers import STUB, notebook, result, returning, tarred, text_of, write, zipped
+from grader.handin.files import walk
+from grader.handin.reading import MAX_CODE_KB, Unreadable, from_cells, read_handin
+from grader.worker.messages import Call
+from tests.handin.helpers import STUB, call_all, notebook, returning, tarred, write, zipped
 
 ONE, TWO = returning(1), returning(2)
 DATA = "X = [" + "1," * MAX_CODE_KB * 512 + "]\n"
@@ -129,20 +127,19 @@ def read(folder, files, wanted=("f",)):
     ],
     ids=lambda files: " ".join(files)[:40],
 )
-def test_finds_the_answer(files, tmp_path):
-    handin = read(tmp_path, files)
-    assert result(handin) == 1
-    assert handin.notes == []
+def test_finds_the_answer(grade, files, tmp_path):
+    result = grade(read(tmp_path, files))
+    assert (result.points, result.notes) == (1, [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_encodings(encoding, newline, tmp_path):
+def test_encodings(verdict, encoding, newline, tmp_path):
     for name, text in {"a.py": FRENCH, "a.ipynb": notebook(FRENCH)}.items():
         write(tmp_path, {name: text.replace("\n", newline).encode(encoding)})
         handin = read_handin(tmp_path / name, ["f"])
-        assert "pas_élevé" in text_of(handin.program("f"))
-        assert result(handin) == 1
+        assert "pas_élevé" in verdict(handin).code[-1].source
+        assert verdict(handin).points == 1
 
 
 @pytest.mark.parametrize(
@@ -155,79 +152,32 @@ def test_encodings(encoding, newline, tmp_path):
         ("get_ipython().run_line_magic('run', 'h.py')", "h.py"),
         ("runfile('C:/Users/Zoé/h.py', wdir='C:/Users/Zoé')", "h.py"),
         ("exec(open('h.py', encoding='utf-8').read())", "h.py"),
-        ("exec(Path('h.py').read_text(), globals())", "h.py"),
+        ("from pathlib import Path; exec(Path('h.py').read_text(), globals())", "h.py"),
     ],
 )
-def test_a_file_that_is_run_gives_its_names(run, file, tmp_path):
+def test_a_file_that_is_run_gives_its_names(verdict, run, file, tmp_path):
     files = {"a.ipynb": notebook(run, returning("_g(K)")), file: "K = 1\ndef _g(x): return x"}
     handin = read(tmp_path, files)
-    assert (result(handin), handin.notes) == (1, [])
+    assert (verdict(handin).points, handin.notes) == (1, [])
 
 
-def test_a_star_import_gives_no_private_name(tmp_path):
-    with pytest.raises(NameError):
-        result(read(tmp_path, {"a.py": "from h import *\n" + returning("_K"), "h.py": "_K = 1"}))
+def test_a_star_import_gives_no_private_name(verdict, tmp_path):
+    files = {"a.py": "from h import *\n" + returning("_K"), "h.py": "_K = 1"}
+    assert "NameError" in verdict(read(tmp_path, files)).message
 
 
-def test_only_what_is_used_of_a_second_file_is_kept(tmp_path):
-    files = {"a.py": "import h\n" + returning("h.K"), "h.py": "K = 1\nSCRATCH = input()"}
-    assert "SCRATCH" not in text_of(read(tmp_path, files).program("f"))
+def test_a_second_files_scratch_work_costs_nothing(verdict, tmp_path):
+    helper = "while True: pass\nK = int('1')\nSCRATCH = float(input())"
+    files = {"a.py": "import h\n" + returning("h.K"), "h.py": helper}
+    assert verdict(read(tmp_path, files)).points == 1
 
 
-def test_functions_in_several_files_keep_their_own_constants(tmp_path):
-    files = {"a.py": "K = 1\n" + returning("K"), "b.py": "K = 2\n" + returning("K", "g")}
+def test_functions_in_several_files_keep_their_own_constants(grade, runner, tmp_path):
+    files = {"a.py": "K = 1\n" + returning("K"), "b.py": "K = 2\n" + returning("K / 2", "g")}
     handin = read(tmp_path, files)
-    assert [function() for function in load(handin.program("g", "f"))] == [2, 1]
-    assert (handin.origin("g"), handin.origin("h")) == ("b.py", None)
+    assert grade(handin, "f", "g").points == 2
+    assert runner.run(handin.program("g", "f"), [Call(call_all, {})]).outcomes == [2]
     assert handin.program("f", "h") is None
-
-
-@pytest.mark.parametrize(
-    ("winner", "loser", "extra"),
-    [
-        ("v2.py", "v1.py", ""),
-        ("v10.py", "v9.py", ""),
-        ("dm_corrigé.py", "dm_v1.py", ""),
-        ("dm_final2.py", "dm_final.py", ""),
-        ("z_from_scratch.py", "a.py", ""),
-        ("a (1).py", "a.py", ""),
-        ("a.py", "a_old.py", ""),
-        ("a.py", "sub/z.py", ""),
-        ("a.py", "z.py", returning(0, "g")),
-    ],
-)
-def test_rivals_are_settled_by_rule_and_flagged(winner, loser, extra, tmp_path):
-    handin = read(tmp_path, {winner: ONE + extra, loser: TWO})
-    assert result(handin) == 1
-    assert [f"{winner} was graded, not {loser}" in note for note in handin.notes] == [True]
-
-
-@pytest.mark.parametrize(
-    "use",
-    [
-        "import a, pytest\n@pytest.fixture\ndef f(request, other): return a.f",
-        "from a import f as g\nf = lambda x: g(x, 2)",
-        "import a\ndef f(x): return a.f(x, 2)",
-        "def f(): assert 1",
-        "from a import f\nfrom functools import partial\nf = partial(f, y=2)",
-        "import torch\ndef f(x, y): return torch.f(x, y)",
-    ],
-)
-def test_a_test_or_a_plot_loses_to_the_answer_and_is_flagged(use, tmp_path):
-    handin = read(tmp_path, {"a.py": "def f(x, y): return 1", "z.py": use})
-    assert handin.origin("f") == "a.py"
-    assert "a.py was graded, not z.py" in handin.notes[0]
-
-
-def test_an_answer_beats_its_helper_of_the_same_name(tmp_path):
-    files = {"a.py": "import z\ndef f(x): return z.f(x) - 1", "z.py": "def f(x, y=2): return y"}
-    assert "a.py was graded, not z.py" in read(tmp_path, files).notes[0]
-
-
-def test_a_widget_that_reuses_the_name_is_passed_over_and_flagged(tmp_path):
-    handin = read(tmp_path, {"a.py": "def f(x, y): return 1\n@interact(y=3)\ndef f(y=1): return 2"})
-    assert load(handin.program("f"))[0](0, 0) == 1
-    assert "reuses the name f" in handin.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -240,8 +190,8 @@ def test_a_widget_that_reuses_the_name_is_passed_over_and_flagged(tmp_path):
         b"# coding: hex\n" + ONE.encode(),
     ],
 )
-def test_odd_bytes_cost_nothing(data, tmp_path):
-    assert result(read(tmp_path, {"a.py": data})) == 1
+def test_odd_bytes_cost_nothing(verdict, data, tmp_path):
+    assert verdict(read(tmp_path, {"a.py": data})).points == 1
 
 
 @pytest.mark.parametrize(
@@ -249,49 +199,10 @@ def test_odd_bytes_cost_nothing(data, tmp_path):
     [{"a.py": ONE, "data.py": DATA}, {"a.ipynb": notebook(ONE, DATA)}],
     ids=["file", "cell"],
 )
-def test_oversized_data_is_left_out_and_noted(files, tmp_path):
+def test_oversized_data_is_left_out_and_noted(verdict, files, tmp_path):
     handin = read(tmp_path, files)
-    assert result(handin) == 1
+    assert verdict(handin).points == 1
     assert "KB of code" in handin.notes[0]
-
-
-def test_a_function_that_reads_a_data_file_is_told_why_it_cannot(tmp_path):
-    files = {"a.py": "K = open('k.txt').read()\n" + returning("K") + returning(1, "g")}
-    assert "a file that is not available" in read(tmp_path, files).notes[0]
-    assert read(tmp_path, files, ["g"]).notes == []
-
-
-def test_a_file_beats_its_earlier_copy_in_a_zip(tmp_path):
-    handin = read(tmp_path, {"a.py": ONE, "z.zip": zipped({"a.py": TWO + returning(0, "g")})})
-    assert result(handin) == 1
-
-
-def test_a_student_is_not_warned_of_their_earlier_upload(tmp_path):
-    write(tmp_path, {"a.py": ONE, "hand-in.zip": zipped({"a.py": TWO})})
-    assert read_handin(tmp_path, ["f"], neighbours=True).notes == []
-    assert len(read_handin(tmp_path, ["f"]).notes) == 1
-
-
-def test_rivals_that_differ_only_in_a_constant_are_flagged(tmp_path):
-    files = {"a.py": "K = 2\n" + returning("K"), "b.py": "K = 1\n" + returning("K")}
-    assert len(read(tmp_path, files).notes) == 1
-
-
-def test_a_rival_that_also_lends_a_helper_is_flagged(tmp_path):
-    files = {"a.py": "from b import K\n" + returning("K"), "b.py": "K = 1\n" + TWO}
-    assert len(read(tmp_path, files).notes) == 1
-
-
-def test_the_version_that_is_imported_wins(tmp_path):
-    handin = read(tmp_path, {"main.py": "from v1 import f", "v1.py": ONE, "v2.py": TWO})
-    assert (result(handin), handin.origin("f"), len(handin.notes)) == (1, "v1.py", 1)
-
-
-def test_a_stub_after_an_answer_counts_and_is_flagged(tmp_path):
-    with speaking("fr"):
-        handin = read(tmp_path, {"a.ipynb": notebook(ONE, STUB)})
-    assert not handin.attempted("f")
-    assert "dernière définition" in handin.notes[0]
 
 
 def test_the_notebook_is_the_one_that_counted_or_else_any(tmp_path):
@@ -306,20 +217,20 @@ def test_the_reference_package_is_a_hand_in():
     names = ["adam", "adamw", "inverse_time", "newton_leaves"]
     handin = read_handin(Path(reference.__file__).parent, names)
     assert handin.notes == []
-    assert [function.__name__ for function in load(handin.program(*names))] == names
+    assert all(len(handin.candidates(name)) == 1 for name in names)
 
 
-def test_a_single_file_imports_its_neighbours_only_on_request(tmp_path):
+def test_a_single_file_imports_its_neighbours_only_on_request(verdict, tmp_path):
     write(tmp_path, {"a.py": "from u.h import f", "u/h.py": ONE})
     assert read_handin(tmp_path / "a.py", ["f"]).program("f").modules == {}
-    assert result(read_handin(tmp_path / "a.py", ["f"], neighbours=True)) == 1
-    assert result(from_cells(["from u.h import f"], "a", beside=tmp_path)) == 1
+    assert verdict(read_handin(tmp_path / "a.py", ["f"], neighbours=True)).points == 1
+    assert verdict(from_cells(["from u.h import f"], "a", beside=tmp_path)).points == 1
 
 
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"report.pdf": "%PDF"}, "no Python file"),
+        ({"report.pdf": "%PDF"}, "No Python file.*report.pdf"),
         ({"a.ipynb": ""}, "not a valid notebook"),
         ({"a.ipynb": notebook(ONE)[:-9]}, "not a valid notebook"),
         ({"a.ipynb": '{"cells": 3}'}, "not a valid notebook"),
@@ -338,7 +249,6 @@ def test_a_single_file_imports_its_neighbours_only_on_request(tmp_path):
         ({"a.py": ONE, "z.py": DATA + TWO}, "KB of code"),
         ({"a.py": "from data import X\n" + returning("X[0]"), "data.py": DATA}, "KB of code"),
         ({"a.ipynb": notebook(DATA, returning("X[0]"))}, "KB of code"),
-        ({"a.py": "x = 1\n" * 5001}, "5000 statements"),
     ],
 )
 def test_unreadable(files, reason, tmp_path):
@@ -347,14 +257,14 @@ def test_unreadable(files, reason, tmp_path):
 
 
 @pytest.mark.parametrize("damaged", ["b.ipynb", "data.zip", "data.tgz"])
-def test_a_damaged_file_beside_an_answer_is_only_noted(damaged, tmp_path):
+def test_a_damaged_file_beside_an_answer_is_only_noted(verdict, damaged, tmp_path):
     handin = read(tmp_path, {"a.py": ONE, damaged: "junk"})
-    assert result(handin) == 1
+    assert verdict(handin).points == 1
     assert damaged in handin.notes[0]
 
 
-def test_a_cell_that_was_run_again_and_again_counts_once():
-    assert result(from_cells([ONE, TWO] * 3000 + [ONE], "a")) == 1
+def test_a_cell_that_was_run_again_and_again_counts_once(verdict):
+    assert verdict(from_cells([ONE, TWO] * 3000 + [ONE], "a")).points == 1
 
 
 def test_a_missing_path_is_unreadable(tmp_path):
@@ -387,13 +297,13 @@ def test_zips_nest_only_so_deep(tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and FIFOs")
-def test_own_files_follows_no_link_out_and_opens_no_fifo(tmp_path):
+def test_the_walk_follows_no_link_out_and_opens_no_fifo(tmp_path):
     write(tmp_path, {"other/z.py": TWO, "mine/e\u0301.py": ONE, "mine/data.csv": "1"})
     mine = write(tmp_path / "mine", CLUTTER)
     (mine / "link.py").symlink_to(tmp_path / "other/z.py")
     (mine / "folder").symlink_to(tmp_path / "other")
     (mine / "loop.py").symlink_to(mine / "loop.py")
     os.mkfifo(mine / "pipe.py")
-    assert own_files(mine) == [("\xe9.py", ONE.encode())]
+    assert [file.name for file in walk(mine)] == ["data.csv", "\xe9.py", "timestamp.txt"]
     with pytest.raises(Unreadable):
-        own_files(mine / "pipe.py")
+        list(walk(mine / "pipe.py"))

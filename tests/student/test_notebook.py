@@ -3,6 +3,7 @@
 import nbformat
 from nbclient import NotebookClient
 
+from grader.handin.record import OUTPUT_TYPE
 from tests.learners import code
 
 SET_UP = """\
@@ -40,3 +41,21 @@ def test_a_check_without_an_exercise_lists_them_and_shows_no_traceback(tmp_path)
     NotebookClient(notebook, allow_errors=True).execute(cwd=tmp_path)
     for cell in notebook.cells[1:]:
         assert ['"momentum", "adam".' in output.text for output in cell.outputs] == [True]
+
+
+def test_the_cell_says_when_the_saved_file_would_get_other_points(tmp_path, monkeypatch):
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    set_up = SET_UP.replace('"momentum": 10', '"brier": 10')
+    answer = "def brier(y, p):\n    return math.fsum((p - y) ** 2) / len(y)"
+    cells = [set_up, 'check("brier")', "import math", answer, 'check("brier")']
+    notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+    saved = nbformat.v4.new_notebook(cells=[c for c in notebook.cells if c.source != "import math"])
+    nbformat.write(saved, tmp_path / "work.ipynb")
+    NotebookClient(notebook).execute(cwd=tmp_path)
+
+    restarted, unsaved = (notebook.cells[n].outputs[0].data for n in (1, 4))
+    assert "run the cell that defines it" in restarted["text/plain"]
+    assert "As it is saved, work.ipynb gets 0/10" in unsaved["text/html"]
+    assert "name 'math' is not defined" in unsaved["text/plain"]
+    assert unsaved[OUTPUT_TYPE]["points"] == 10
+    assert unsaved[OUTPUT_TYPE]["versions"].startswith("Python 3.")

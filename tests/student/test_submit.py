@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from grader.handin.record import RECORD
 from tests.learners import code
 
 
@@ -38,6 +39,7 @@ def test_it_asks_which_file_counts(grader, folder, typed, expected):
     assert f"Total: {expected}/8" in done.stdout
     assert "sgd." in done.stdout.partition("Still unfinished")[2]
     assert "written answers, worth 2 more points" in done.stdout
+    assert "Questions still blank: essay." in done.stdout
     assert points(grader, folder / "hand-in.zip") == expected
     assert b"My essay" in zipfile.ZipFile(folder / "hand-in.zip").read("work.ipynb")
 
@@ -67,4 +69,4 @@ def test_the_upload_holds_the_data_that_answers_read_and_no_other(grader, folder
         "def sgd(g, p, eta, state, t):\n    return p - ONE * eta * g, None\n"
     )
     assert "Total: 2/8" in grader("submit", cwd=folder).stdout
-    assert zipfile.ZipFile(folder / "hand-in.zip").namelist() == ["work.py", "data/one.txt"]
+    assert zipfile.ZipFile(folder / "hand-in.zip").namelist() == ["work.py", "data/one.txt", RECORD]

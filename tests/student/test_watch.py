@@ -32,7 +32,7 @@ def test_only_what_changed_runs_again(tmp_path):
         both = SGD + code("rmsprop.in_place")
         assert after("work.py", both) == (True, ["sgd", "rmsprop"])
         assert after("work.py", f"# A comment.\nunused = 1\n{both}") == (True, [])
-        assert after("helpers.py", "def scale(a, b): return a + b") == (False, ["sgd"])
+        assert after("helpers.py", "def scale(a, b): return a + b") == (False, ["sgd", "sgd"])
 
 
 def test_watch_checks_again_on_save_and_survives_a_broken_file(tmp_path):

@@ -2,6 +2,7 @@
 
 import ast
 import textwrap
+from dataclasses import replace
 
 from grader.worker.messages import Call, Failure, Fragment, Program
 from grader.worker.returned import as_array
@@ -21,13 +22,16 @@ def program(source):
     return Program(("f",), tuple(statements))
 
 
-def run(runner, body, any_import=False, **arguments):
+def run(runner, body, any_import=False, libraries=(), **arguments):
     """Runs `body` as a function of `arguments`. It starts on line 3 and returns 1 by default."""
     body = textwrap.indent(textwrap.dedent(body).strip(), "    ")
     source = (
         f"import os, sys, time, numpy as np\ndef f({', '.join(arguments)}):\n{body}\n    return 1"
     )
-    return runner.run(program(source), [Call(direct, arguments)], any_import)
+    runner.reset()
+    return runner.run(
+        replace(program(source), libraries=libraries), [Call(direct, arguments)], any_import
+    )
 
 
 def value(reply):

@@ -1,3 +1,4 @@
+import time
 import warnings
 from dataclasses import replace
 
@@ -73,7 +74,7 @@ def test_a_call_gets_fresh_arguments_and_no_warnings():
     assert (outcome[0], arguments["x"][0], arguments["rows"]) == (np.inf, 1, [[1]])
 
 
-def test_a_run_leaves_nothing_for_the_next(runner):
+def test_nothing_is_left_after_a_reset(runner):
     litter = """
         np.left = 1
         print("first")
@@ -94,11 +95,11 @@ def test_the_judges_environment_stays_behind(monkeypatch):
 @pytest.mark.parametrize(
     ("body", "module"),
     [
-        ("import torch", "torch"),
-        ("from sklearn.metrics import brier_score_loss", "sklearn"),
-        ("import reference", "reference"),
-        ("from grader.worker import wire", "grader"),
-        ("__import__('psutil')", "psutil"),
+        ("import torch; torch.ones(1)", "torch"),
+        ("from sklearn.metrics import brier_score_loss as b; b()", "sklearn"),
+        ("import reference; reference.adam + 1", "reference"),
+        ("from grader.worker import wire; wire.pack(1)", "grader"),
+        ("__import__('psutil').Process()", "psutil"),
         ("import importlib; importlib.import_module('assignments.boosting')", "assignments"),
     ],
 )
@@ -120,7 +121,7 @@ def test_a_refused_library_looks_absent(runner):
 
 
 def test_any_import_lifts_the_refusal(plain):
-    assert value(run(plain, "import click, psutil", any_import=True)) == 1
+    assert value(run(plain, "import psutil; psutil.Process()", any_import=True)) == 1
 
 
 def test_a_probe_that_cannot_be_imported_is_our_fault(plain):
@@ -154,6 +155,7 @@ def test_a_program_finds_its_own_data_files_and_no_earlier_ones(runner):
     reader = program("def f(): return float(open('my data/eps.txt').read())")
     with_data = replace(reader, data={"my data/eps.txt": b"0.5", "empty": b""})
     assert value(runner.run(with_data, [Call(direct, {})])) == 0.5
+    runner.reset()
     assert failure(runner.run(reader, [Call(direct, {})])).name == "FileNotFoundError"
 
 
@@ -167,4 +169,57 @@ def test_scipy_is_loaded_ahead_only_for_the_programs_that_name_it(sandboxed):
     body = "import scipy.special; return getattr(scipy, 'sta' + 'ts').norm.cdf(0)"
     with Runner(isolation="sandbox") as fresh:
         assert value(run(fresh, body)) == 0.5
-        assert failure(run(fresh, "import scipy.signal, charset_normalizer")).kind == "import"
+        assert (
+            failure(run(fresh, "import scipy.signal, filelock; filelock.FileLock('a')")).kind
+            == "import"
+        )
+
+
+def test_what_a_thread_prints_late_reaches_no_later_student(runner):
+    body = """
+        import threading
+        threading.Timer(0.01, os.write, [1, b"secret"]).start()
+    """
+    assert value(run(runner, body)) == 1
+    time.sleep(0.1)
+    assert run(runner, "pass").output == ""
+
+
+@pytest.mark.parametrize(
+    ("library", "body"),
+    [
+        (
+            "torch",
+            """
+            import torch
+            w = torch.nn.Parameter(torch.ones(3, dtype=torch.float64))
+            step = torch.optim.SGD([w], lr=0.25)
+            (w @ w).backward()
+            step.step()
+            return w[0].item()
+            """,
+        ),
+        (
+            "pandas",
+            """
+            import pandas as pd
+            days = pd.to_datetime(["2027-01-01", "2027-01-01"])
+            return pd.DataFrame({"d": days, "x": [0, 1]}).groupby("d").x.mean().iloc[0]
+            """,
+        ),
+        (
+            "sklearn",
+            """
+            from sklearn.cluster import KMeans
+            import sklearn.linear_model as models
+            centre = KMeans(1).fit([[0.0], [1.0]]).cluster_centers_
+            return models.LinearRegression().fit([[0], [1]], [0, 1]).predict(centre)[0]
+            """,
+        ),
+    ],
+)
+def test_an_exercises_libraries_work_in_the_sandbox(sandboxed, library, body):
+    pytest.importorskip(library)
+    assert value(run(sandboxed, body, libraries=(library,))) == pytest.approx(0.5)
+    other = run(sandboxed, "import reference; reference.adam()", libraries=(library,))
+    assert failure(other).kind == "import"

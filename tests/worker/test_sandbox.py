@@ -96,15 +96,17 @@ def test_processes_are_out_of_reach(guarded, bystander, body):
     guarded(body, pid=bystander)
 
 
-def test_only_the_streams_the_reply_and_one_pipe_are_open(sandboxed):
-    assert value(run(sandboxed, "return sum(os.path.exists(fd) for fd in range(200))")) == 5
+def test_only_the_streams_the_runs_three_files_and_one_pipe_are_open(sandboxed):
+    assert value(run(sandboxed, "return sum(os.path.exists(fd) for fd in range(200))")) == 7
 
 
 def test_writing_to_every_descriptor_is_a_crash_and_no_fault_of_ours(sandboxed):
     body = """
         for fd in range(3, 200):
-            if os.path.exists(fd):
+            try:
                 os.write(fd, b'{"fault": "forged"}\\n')
+            except OSError:
+                pass
         time.sleep(0.05)
     """
     assert run(sandboxed, body).stopped == "crash"

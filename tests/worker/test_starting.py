@@ -112,14 +112,14 @@ def test_the_worker_needs_nothing_that_windows_lacks(bare_python, tmp_path):
         with Runner(Limits(seconds=0.4, memory_mb=30)) as runner:
             reply = run(runner, "import signal; print('hello'); os.fork or signal.SIGALRM")
             print(failure(reply).name, reply.output)
-            print(failure(run(runner, "import resource")).name)
+            print(failure(run(runner, "import resource; resource.getpagesize()")).kind)
             print(value(run(runner, "return x + 1", x=1)))
-            print(failure(run(runner, "import psutil")).kind)
+            print(failure(run(runner, "import psutil; psutil.Process()")).kind)
             for body in ("while 1: pass", "time.sleep(99)", "x = np.ones(10**7); time.sleep(99)"):
                 print(run(runner, body).stopped)
     """
     assert printed(judge(script, bare_python), env=os.environ | {SPAWN_VARIABLE: "1"}) == [
-        *("AttributeError", "hello", "ModuleNotFoundError", "2.0", "import"),
+        *("AttributeError", "hello", "import", "2.0", "import"),
         *("time", "sleep", "memory"),
     ]
 
@@ -152,12 +152,14 @@ def test_a_dead_supervisor_is_our_fault_and_is_replaced():
 
 
 @linux_only
-def test_no_process_survives_its_run(plain):
+def test_no_process_survives_a_reset(plain):
     body = """
         import subprocess
         return int(subprocess.check_output("setsid sleep 60 >/dev/null & echo $!", shell=True))
     """
-    assert not psutil.pid_exists(int(value(run(plain, body))))
+    stray = int(value(run(plain, body)))
+    run(plain, "pass")
+    assert not psutil.pid_exists(stray)
 
 
 def test_the_sandbox_works_for_an_ordinary_user(public_python):
@@ -194,7 +196,9 @@ def test_on_the_base_install_there_is_no_sandbox_but_user_mode_works(public_pyth
         with Runner(isolation="user") as runner:
             print(value(run(runner, "return os.getuid()")))
             body = "if stray := os.fork(): return stray\\nos.setsid(); time.sleep(60)"
-            print(psutil.pid_exists(int(value(run(runner, body)))))
+            stray = int(value(run(runner, body)))
+            run(runner, "pass")
+            print(psutil.pid_exists(stray))
     """
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)

@@ -113,9 +113,10 @@ def test_a_damaged_reply_is_sound_or_a_crash(outcomes, data):
     st.none() | trees,
     trees | st.tuples(kinds | trees, texts, texts, texts, trees, texts),
     st.dictionaries(st.text("ab"), trees, max_size=1),
+    st.fixed_dictionaries({"statement": st.none() | trees, "skipped": st.just([]) | trees}),
 )
-def test_a_forged_reply_is_sound_or_a_crash(stopped, outcome, defaults):
-    forged = pack({"stopped": stopped, "outcomes": [outcome], "defaults": defaults})
+def test_a_forged_reply_is_sound_or_a_crash(stopped, outcome, defaults, rest):
+    forged = pack({"stopped": stopped, "outcomes": [outcome], "defaults": defaults} | rest)
     assert_sound(unpack_reply(forged, 1), 1)
 
 
@@ -123,8 +124,10 @@ def test_a_forged_reply_is_sound_or_a_crash(stopped, outcome, defaults):
     "fields",
     [
         {"outcomes": [np.empty((10**15, 0))]},
-        {"outcomes": [np.ones(1)], "padding": [[]] * 100_000},
+        {"outcomes": [np.ones(1)], "padding": [[]] * 200_000},
     ],
 )
 def test_a_reply_that_would_cost_the_judge_dearly_is_a_crash(fields):
-    assert unpack_reply(pack({"stopped": None, "defaults": {}} | fields), 1).stopped == "crash"
+    sound = vars(Reply([np.ones(1)])) | {"skipped": []}
+    assert unpack_reply(pack(sound), 1).stopped is None
+    assert unpack_reply(pack(sound | fields), 1).stopped == "crash"

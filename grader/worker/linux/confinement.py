@@ -24,7 +24,10 @@ _MAX_OPEN_FILES = 32
 
 
 class Confinement:
-    def __init__(self, workspace: Workspace, limits: Limits, isolation: Isolation) -> None:
+    def __init__(
+        self, workspace: Workspace, limits: Limits, libraries: tuple[str, ...], isolation: Isolation
+    ) -> None:
+        library_specs(libraries)  # Once, rather than in each child.
         self._limits = limits
         self._isolation = isolation
         self._ruleset = self._filter = None
@@ -34,7 +37,7 @@ class Confinement:
             from grader.worker.linux.files import Ruleset
             from grader.worker.linux.syscalls import Filter
 
-            self._ruleset, self._filter = Ruleset(workspace.scratch), Filter()
+            self._ruleset, self._filter = Ruleset(workspace.scratch, libraries), Filter()
         elif isolation == "user":
             workspace.root.chmod(0o711)
             workspace.scratch.chmod(0o777)
@@ -88,7 +91,7 @@ def _become_nobody() -> None:
     os.setuid(NOBODY)
     _lower(resource.RLIMIT_NPROC, 4 * MAX_THREADS)
     # Otherwise a right answer would fail on its first import, and be blamed for it.
-    for file in (os.__file__, *(str(spec.origin) for spec in library_specs().values())):
+    for file in (os.__file__, *(str(spec.origin) for spec in library_specs(()).values())):
         if not os.access(file, os.R_OK):
             raise PermissionError(
                 f"An unprivileged user cannot read {Path(file).parent}. "

@@ -24,18 +24,21 @@ _STANDARD_LIBRARY = Path(os.__file__).parent
 
 
 class Ruleset:
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, libraries: tuple[str, ...]) -> None:
+        self._has_libraries = bool(libraries)
         self._known = get_supported_fs(landlock.get_abi_version())
         self._ruleset = landlock.create_ruleset(landlock.RulesetAttr(self._known))
         self._allow(scratch, _READ | _WRITE | _ARRANGE)
         self._allow(Path(os.devnull), AccessFs.READ_FILE | _WRITE)
         self._allow(_STANDARD_LIBRARY, AccessFs.READ_DIR)  # Imports need the names in it.
-        for path in _python_code():
+        for path in _python_code(libraries):
             self._allow(path, _READ if path.is_dir() else AccessFs.READ_FILE)
         for path in (Path("/etc/ld.so.cache"), Path("/dev/urandom"), *_shared_libraries()):
             self._allow(path, AccessFs.READ_FILE)
 
     def apply(self) -> None:
+        if self._has_libraries:  # scikit-learn looks there for its thread pools.
+            self._allow(Path("/proc/self/maps"), AccessFs.READ_FILE)
         landlock.restrict_self(self._ruleset, None)
 
     def _allow(self, path: Path, access: AccessFs) -> None:
@@ -47,13 +50,13 @@ class Ruleset:
         os.close(descriptor)
 
 
-def _python_code() -> Iterator[Path]:
+def _python_code(libraries: tuple[str, ...]) -> Iterator[Path]:
     """Entry by entry, since site-packages, which holds the answers, may lie among them."""
     yield from (path for path in _STANDARD_LIBRARY.iterdir() if not path.name.endswith("-packages"))
     yield from (Path(entry) for entry in sys.path if Path(entry).name == "lib-dynload")
-    for spec in library_specs().values():
-        package = Path(str(spec.origin)).parent
-        yield from (package, package.with_suffix(".libs"))
+    for spec in library_specs(libraries).values():
+        for package in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
+            yield from (package, package.with_suffix(".libs"))
 
 
 def _shared_libraries() -> set[Path]:

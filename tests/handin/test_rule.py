@@ -1,0 +1,146 @@
+"""What is right in plain Python gets full marks, and scratch work takes none away."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.handin.reading import read_handin
+from grader.judge import readings
+from grader.worker.runner import SPAWN_VARIABLE, Runner
+from tests.handin.helpers import cells, returning, write
+
+CONSTANTS = [
+    "K = 1",
+    "K = float('1')",
+    "K = 3\nK -= 2",
+    "C = {'a': {}}\nalias = C['a']\nalias['k'] = 1\nK = C['a']['k']",
+    "K = None\nif __name__ == '__main__':\n    K = 1",
+    "def setup():\n    global K\n    K = 1\nsetup()",
+    "K = 0\nfor i in range(4):\n    K += 0.25",
+    "try:\n    from absent import K\nexcept ImportError:\n    K = 1",
+]
+HELPERS = [
+    "def h(): return K",
+    "h = lambda: K",
+    "class H:\n    def __call__(self): return K\nh = H()",
+    "class H: pass\ndef get(self): return K\nH.get = get\nh = H().get",
+    "import functools\n@functools.cache\ndef h(): return K",
+    "def first(): return K\nh = first",
+    "import os\nos.makedirs('logs', exist_ok=True)\ndef h():\n    open('logs/a', 'w').close()\n"
+    "    return K",
+]
+ANSWERS = [
+    "def f(): return h()",
+    "def f(): return 0\ndef f(): return h()",
+    "def f(): raise NotImplementedError\ndef mine(): return h()\nf = mine",
+    "if __name__ == '__main__':\n    def f(): return h()",
+    "if h():\n    def f(): return h()\nelse:\n    def f(): raise NotImplementedError",
+    "def f(): return 0\nclass A:\n    def step(self): return h()\nf = A().step",
+    "def twice(g): return lambda: 2 * g()\n@twice\ndef f(): return h() / 2",
+]
+SCRATCH = [
+    "print(f())",
+    "f = 0.9",
+    "for f in (0.5, 0.9): print(f)",
+    "del f",
+    "1 / 0",
+    "print('a'",
+    "x = input()\ny = int(x)",
+    "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()",
+    "import torch\nf = torch.optim.Adam([])",
+    "import time\ntime.sleep(1000)",
+    "import sys\nsys.stdout.close()",
+    "import numpy as np\nnp.seterr(all='raise')",
+    "import numpy as np\nbig = np.ones(10**14)",
+    "while True: pass",
+    "import sys\nsys.exit(1)\ndef f(): return 0",
+    "import os\nos._exit(1)",
+]
+NEEDS_THE_WHOLE_FILE = "K = int('1')\n" + returning("K")
+
+
+@pytest.fixture(scope="module")
+def _hurried():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(readings, "SCRATCH_SECONDS", (0.1, 0.1, 0.1))
+        yield
+
+
+@settings(max_examples=150)
+@given(*map(st.sampled_from, (CONSTANTS, HELPERS, ANSWERS)), st.data())
+def test_composed_programs(_hurried, verdict, tmp_path_factory, constant, helper, answer, data):
+    parts = [*data.draw(st.permutations([constant, helper])), answer]
+    plain = {"__name__": "__main__"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder := tmp_path_factory.mktemp("program"))
+        exec("\n".join(parts), plain)
+        assert plain["f"]() == 1
+    parts += data.draw(st.lists(st.sampled_from(SCRATCH), max_size=4))
+    write(folder, {"mine/work.py": "\n".join(parts)})
+    result = verdict(read_handin(folder / "mine", ["f"]))
+    assert result.status == "passed", result.message
+
+
+@pytest.mark.parametrize(
+    "scratch",
+    [
+        "sum(range(10**15))",
+        "import os; os.abort()",
+        "import threading; threading.Event().wait()",
+        "while True:\n    try:\n        while True: pass\n    except:\n        pass",
+        "for n in range(9): open(str(n), 'wb').truncate(10**7)\nimport threading as t\n"
+        "t.Event().wait()",
+        "while True: pass\n" * 40,
+        "sum(range(10**15))\n" * 40,
+    ],
+)
+def test_scratch_work_that_must_be_stopped_costs_nothing(_hurried, verdict, scratch):
+    assert verdict(cells(f"{NEEDS_THE_WHOLE_FILE}{scratch}")).status == "passed"
+
+
+def test_what_a_stopped_statement_did_stays_and_later_ones_run(_hurried, grade, monkeypatch):
+    source = "def main():\n    global J\n    J = 1\n    while True: pass\nmain()\nK = int(J)\n"
+    assert grade(cells(source + returning("K"))).points == 1
+    monkeypatch.setenv(SPAWN_VARIABLE, "1")
+    with Runner() as spawning:
+        assert grade(cells(source + returning("K")), backend=spawning).points == 1
+
+
+class Counting:
+    def __init__(self, runner):
+        self.runner, self.limits, self.reset, self.wholes = runner, runner.limits, runner.reset, 0
+
+    def run(self, program, calls):
+        self.wholes += program.scratch_seconds is not None
+        return self.runner.run(program, calls)
+
+
+@pytest.mark.parametrize("answer", ["K = [1]\n" + returning("K[0]"), "K = 2\n" + returning("K")])
+def test_scratch_work_is_not_run_when_it_could_change_nothing(grade, runner, answer):
+    grade(cells(answer + "while True: print(f())"), backend=(counting := Counting(runner)))
+    assert counting.wholes == 0
+
+
+def test_a_file_runs_once_for_all_its_exercises(grade):
+    source = "import os\nos.runs = getattr(os, 'runs', 0) + 1\nK = int(os.runs)\n"
+    assert grade(cells(source + returning("K") + returning("K", "g")), "f", "g").points == 2
+
+
+def test_a_wrong_function_spoils_no_other(grade):
+    spoiler = "import math\ndef f():\n    math.cos = None\n    return 0\n"
+    assert grade(cells(spoiler + returning("math.cos(0)", "g")), "f", "g").points == 1
+
+
+def test_a_long_chain_of_functions_and_calls(verdict):
+    links = "".join(f"def g{n}(): return K{n - 1}\nK{n} = g{n}()\n" for n in range(1, 3000))
+    assert verdict(cells("K0 = 1\n" + links + returning("K2999"))).points == 1
+
+
+def test_a_library_that_is_allowed_but_absent_makes_the_grade_wait(grade, monkeypatch):
+    from grader.content import catalog
+
+    monkeypatch.setitem(catalog.own(), "f", replace(catalog.exercise("f"), imports=["absent"]))
+    result = grade(cells("from absent import one\n" + returning("one()")))
+    assert (result.points, result.exercises[0].missing_library) == (None, "absent")
