@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.author.stubs import solution
 from grader.course.folder import Course
-from grader.nbgrader.released import ANSWER
+from grader.nbgrader.released import ANSWER, code
 from tests.learners import answers
 
 CORE = ["momentum", "adam", "inverse_time", "newton_leaves"]
@@ -24,6 +24,42 @@ _WORKSHEET = (
     "Last modified (grade)",
     "Feedback comments",
 )
+LONG_RUN_EVERY = 20
+_TRAINING = """\
+def valley(p):
+    x, y = p
+    return np.array([-2 * (1 - x) - 400 * x * (y - x * x), 200 * (y - x * x)])
+
+p, state, trail = np.array([-1.2, 1.0]), None, []
+for t in range(1, {steps}):
+    p, state = {optimiser}(valley(p), p, 0.001, state, t)
+    trail.append(float(np.linalg.norm(p - 1)))
+print(p)
+"""
+_PLOT = """\
+import matplotlib.pyplot as plt
+
+plt.plot([inverse_time(t, 0.3, 1000) for t in range(1, 2000)])
+plt.title("My schedule")
+plt.show()
+"""
+_LONG_RUN = """\
+w = np.ones(50)
+for t in range(1, 10**8):
+    w -= 1e-9 * np.sin(w)
+"""
+
+
+def scratch_cells(student: int) -> list[str]:
+    """For the core exercises: most train something, half draw, and a few leave a very long run."""
+    rng = random.Random(-student)
+    training = [
+        _TRAINING.format(optimiser=name, steps=rng.choice([2_000, 5_000, 20_000]))
+        for name in ("momentum", "adam")
+        if rng.random() < 0.6
+    ]
+    is_long = student % LONG_RUN_EVERY == LONG_RUN_EVERY // 2
+    return [*training, *[_PLOT] * (student % 2), *[_LONG_RUN] * is_long]
 
 
 def drawn_answers(names: Iterable[str], student: int, work: str) -> dict[str, str]:
@@ -43,20 +79,23 @@ def solutions(names: Iterable[str]) -> dict[str, str]:
     return {name: solution(name) for name in names}
 
 
-def filled_in(released: Path, sources: Mapping[str, str]) -> str:
+def filled_in(released: Path, sources: Mapping[str, str], scratch: Iterable[str] = ()) -> str:
     notebook = json.loads(released.read_bytes())
     for cell in notebook["cells"]:
         grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
         if grade_id.endswith(ANSWER):
             cell["source"] = sources.get(grade_id.removesuffix(ANSWER), cell["source"])
+    notebook["cells"] += [code(f"scratch-{n}", source) for n, source in enumerate(scratch)]
     return json.dumps(notebook)
 
 
 class Classroom:
     """One assignment's students. A larger class starts with those of a smaller one."""
 
-    def __init__(self, course: Course, name: str, work: str = "mixed") -> None:
-        self.course, self.name, self.work = course, name, work
+    def __init__(
+        self, course: Course, name: str, work: str = "mixed", scratch: bool = False
+    ) -> None:
+        self.course, self.name, self.work, self.scratch = course, name, work, scratch
 
     def submit(self, size: int, root: Path) -> None:
         """Fill `root`'s submitted/, where `root` is a course whose answer cells are ours."""
@@ -87,4 +126,5 @@ class Classroom:
 
     def _notebook(self, released: Path, student: int) -> str:
         names = self.course.scheme(self.name).points
-        return filled_in(released, drawn_answers(names, student, self.work))
+        scratch = scratch_cells(student) if self.scratch else ()
+        return filled_in(released, drawn_answers(names, student, self.work), scratch)

@@ -5,52 +5,58 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from benchmarks import conventional, nbgrader_alone
-from benchmarks.classroom import PURE_WORK, Classroom
+from benchmarks.classroom import LONG_RUN_EVERY, Classroom
 from benchmarks.timing import Row, beside, table, timed
 from grader.course.folder import Course
 
 USUAL_SIZE = 200
 _SAMPLE = 10
+_BROWSER_SIZE = 40
 _DOWNLOAD, _SHEET = "download.zip", "worksheet.csv"
 
 
 def run(course: Course, folder: Path, names: Sequence[str], sizes: Sequence[int]) -> None:
+    header = "Class | Way of grading | Students | s a student | Times faster than conventional"
+    table("The four core exercises", header, _rivals(course, folder))
     exports: list[Row] = []
-    rivals: list[Row] = []
 
-    def mixed_classes() -> Iterator[Row]:
-        for name in names:
-            classroom = Classroom(course, name)
-            # The headline figure rests on no estimate.
-            headline = name == "core" and USUAL_SIZE in sizes
-            sample = USUAL_SIZE if headline else _SAMPLE
-            peer = nbgrader_alone.autograde(classroom, _copy(course, folder), sample)
+    def classes() -> Iterator[Row]:
+        for classroom in (Classroom(course, name) for name in names):
+            peer = nbgrader_alone.autograde(classroom, _copy(course, folder), _SAMPLE)
             for size in sizes:
                 root = _with_download(classroom, size, folder)
-                first, again = (timed("grader", "grade", name, _DOWNLOAD, cwd=root) for _ in "12")
+                grade = "grader", "grade", classroom.name, _DOWNLOAD
+                first, again = (timed(*grade, cwd=root) for _run in range(2))
                 exports.append(_export(classroom, root, size))
-                if headline and size == USUAL_SIZE:
-                    rivals.extend(_rivals(classroom, folder, first.seconds, peer(size)))
-                yield name, size, *beside(first, peer(size)), again.seconds
+                yield classroom.name, size, *beside(first, peer(size)), again.seconds
 
-    def pure_classes(size: int) -> Iterator[Row]:
-        for classroom in (Classroom(course, name, work) for name in names for work in PURE_WORK):
-            peer = nbgrader_alone.autograde(classroom, _copy(course, folder), _SAMPLE)
-            root = _with_download(classroom, size, folder)
-            ours = timed("grader", "grade", classroom.name, _DOWNLOAD, cwd=root)
-            yield classroom.name, classroom.work, *beside(ours, peer(size))
-
-    grading = "`grader grade`, s | MB | nbgrader's executor, s | Times faster"
-    header = f"Assignment | Students | {grading} | Unchanged rerun, s"
-    table("Grading a class", header, mixed_classes())
-    if rivals:
-        header = "Way of grading | s a student | Times as long as `grader grade`"
-        table(f"The four core exercises, for {USUAL_SIZE} students", header, rivals)
+    header = "`grader grade`, s | MB | nbgrader's executor, s | Times faster | Unchanged rerun, s"
+    table("Grading by size of class", f"Assignment | Students | {header}", classes())
     header = "`grader export`, s | MB | `generate_feedback`, s | Times faster"
     table("Exporting grades and feedback", f"Assignment | Students | {header}", exports)
-    size = min(max(sizes), USUAL_SIZE)
-    title = f"Grading {size} hand-ins that are all right, all wrong or all blank"
-    table(title, f"Assignment | Work | {grading}", pure_classes(size))
+
+
+def _rivals(course: Course, folder: Path) -> Iterator[Row]:
+    for label, scratch in (("with scratch work", True), ("answers alone", False)):
+        classroom, peer = Classroom(course, "core", scratch=scratch), folder / label
+        conventional.make_course(peer, "core")
+        # The sample has its share of very long runs.
+        usual = nbgrader_alone.autograde(classroom, peer, LONG_RUN_EVERY if scratch else _SAMPLE)
+        yield label, "a conventional notebook", USUAL_SIZE, usual(USUAL_SIZE) / USUAL_SIZE, 1
+        ways = {"grader grade": USUAL_SIZE}
+        if scratch:
+            ways |= {
+                "nbgrader autograde": USUAL_SIZE,
+                "grader grade --isolation browser": _BROWSER_SIZE,
+            }
+        for way, size in ways.items():
+            if way.startswith("nbgrader"):
+                classroom.submit(size, root := _copy(course, folder))
+                cost = timed(*way.split(), "core", cwd=root)
+            else:
+                root = _with_download(classroom, size, folder)
+                cost = timed(*way.split(), "core", _DOWNLOAD, cwd=root)
+            yield label, f"`{way}`", size, cost.seconds / size, usual(size) / cost.seconds
 
 
 def _copy(course: Course, folder: Path) -> Path:
@@ -70,18 +76,3 @@ def _export(classroom: Classroom, root: Path, size: int) -> Row:
     sample = max(count for count in (1, 10, 100) if count <= size)
     peer = nbgrader_alone.generate_feedback(classroom, root, sample)
     return classroom.name, size, *beside(ours, peer(size))
-
-
-def _rivals(classroom: Classroom, folder: Path, ours: float, executor: float) -> Iterator[Row]:
-    root = _copy(classroom.course, folder)
-    classroom.submit(USUAL_SIZE, root)
-    hooked = timed("nbgrader", "autograde", classroom.name, cwd=root).seconds
-    conventional.make_course(folder / "conventional", classroom.name)
-    usual = nbgrader_alone.autograde(classroom, folder / "conventional", _SAMPLE)(USUAL_SIZE)
-    for way, seconds in {
-        "`grader grade`": ours,
-        "`nbgrader autograde` in a Descent course": hooked,
-        "nbgrader's own executor, on our notebook": executor,
-        "nbgrader's own executor, on a conventional notebook": usual,
-    }.items():
-        yield way, seconds / USUAL_SIZE, seconds / ours
