@@ -19,7 +19,10 @@ def script() -> str:
 
 
 def sources(*packages: str) -> dict[str, bytes]:
-    """The Python files of these packages or modules, and of their parents, by path."""
+    """The Python files of these packages or modules, and of their parents, by path.
+
+    A `private` folder holds answers, and is left out.
+    """
     found = {}
     for name in packages:
         spec = find_spec(name)
@@ -29,7 +32,8 @@ def sources(*packages: str) -> dict[str, bytes]:
         above = origin.parents[name.count(".") + is_package]
         parents = [folder / "__init__.py" for folder in origin.parents if above in folder.parents]
         for file in [*parents, *(origin.parent.rglob("*.py") if is_package else [origin])]:
-            found[file.relative_to(above).as_posix()] = file.read_bytes()
+            if "private" not in (path := file.relative_to(above)).parts:
+                found[path.as_posix()] = file.read_bytes()
     return found
 
 

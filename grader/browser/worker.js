@@ -19,6 +19,8 @@ let pyodide, saved;
 const HOST = `
 import os, shutil, traceback
 
+watched = {}
+
 def post(kind, data, os=os, open=open):
     with open("/dev/host", "wb", 0) as host:
         host.write(kind.encode() + b"\\n" + (data.encode() if isinstance(data, str) else data))
@@ -78,8 +80,9 @@ async function startPyodide({ files, modules, site, heap }, options) {
   // saved heap fits them all, and no later import can outdate it.
   function onRuntimeInitialized() {
     const { FS } = this;
-    FS.registerDevice(FS.makedev(99, 0), { write: fromPython });
-    FS.mkdev("/dev/host", FS.makedev(99, 0));
+    const device = FS.makedev(60, 0); // Pyodide numbers its own from 64 on, without end.
+    FS.registerDevice(device, { write: fromPython });
+    FS.mkdev("/dev/host", device);
     const write = (path, data) => {
       FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
       FS.writeFile(path, data, { canOwn: true });
@@ -115,6 +118,39 @@ function filesUnder(folder) {
       const path = folder + name;
       return FS.isDir(FS.stat(path).mode) ? filesUnder(`${path}/`) : [[path, FS.readFile(path)]];
     });
+}
+
+// Replaces NumPy's loops for 32-bit integers by ones that raise a flag when a result does not
+// fit. guest.py says where the loops and the flag are.
+function watchIntegers({ flag, loops = {} }) {
+  const operations = {
+    add: (a, b) => a + b,
+    subtract: (a, b) => a - b,
+    multiply: (a, b) => a * b,
+    power: (a, b) => a ** b,
+    left_shift: (a, b) => a * 2 ** b,
+    square: (a) => a * a,
+  };
+  const { _module } = pyodide;
+  for (const [address, name] of Object.entries(loops)) {
+    const [operation, original] = [operations[name], _module.wasmTable.get(+address)];
+    const last = operation.length;
+    function loop(operands, size, steps, extra) {
+      const heap = _module.HEAP32;
+      const [first, step] = [operands >>> 2, steps >>> 2];
+      let [a, b, out] = [heap[first], heap[first + 1], heap[first + last]];
+      for (let left = heap[size >>> 2]; left > 0; left--) {
+        if (name === "power" && heap[b >>> 2] < 0) return original(operands, size, steps, extra);
+        const result = operation(heap[a >>> 2], heap[b >>> 2]);
+        heap[out >>> 2] = result;
+        if (result !== (result | 0)) heap[flag >>> 2] = 1;
+        a += heap[step];
+        b += heap[step + 1];
+        out += heap[step + last];
+      }
+    }
+    _module.wasmTable.set(+address, _module.convertJsFunctionToWasm(loop, "vpppp"));
+  }
 }
 
 function limitMemory(bytes) {
@@ -153,18 +189,21 @@ async function boot({ files, module, memory_mb, image }) {
     pyodide.FS.writeFile(`${SITE}_host.py`, HOST);
     pyodide.FS.writeFile("/tmp/site.zip", packages);
     python(`
-import gc, importlib, shutil
+import gc, importlib, json, pathlib, shutil
 shutil.unpack_archive("/tmp/site.zip", "${SITE}")
 importlib.invalidate_caches()
 import _host
 _host.module = importlib.import_module("${module}")
+pathlib.Path("/watched").write_text(json.dumps(_host.watched))
 _host.clean()
 gc.collect()
 gc.freeze()`);
+    image.watched = JSON.parse(decoder.decode(pyodide.FS.readFile("/watched")));
     if (wanted) Object.assign(image, { site: filesUnder(SITE), heap: pyodide.makeMemorySnapshot() });
   } else {
     pyodide = await startPyodide(image);
   }
+  watchIntegers(image.watched);
   saved = pyodide._module.HEAPU8.slice(0, pyodide._module._sbrk(0));
   if (memory_mb) limitMemory(saved.length + memory_mb * 2 ** 20);
   keepOnlyTheLanguage();
