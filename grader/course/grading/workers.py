@@ -1,26 +1,32 @@
 """Grades hand-ins on every core, and stores each result as soon as it is known."""
 
 import os
-from collections.abc import Callable
+import pickle
+import platform
+import signal
+import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from subprocess import PIPE, Popen
 from threading import Event
+from typing import TYPE_CHECKING, Literal
 
+import numpy as np
 import psutil
 
+from grader.content import catalog
 from grader.course import stored
 from grader.course.folder import Course, write_if_changed
 from grader.course.grading import writing
-from grader.course.grading.contents import contents
 from grader.course.settings import Assignment
 from grader.course.stored import Stored
 from grader.course.submissions import Submission
-from grader.errors import UserError
-from grader.handin.files import Files
+from grader.errors import GraderError, UserError
 from grader.handin.reading import read_handin
 from grader.i18n import _, speaking
 from grader.judge.engine import Engine, withheld
@@ -29,43 +35,142 @@ from grader.lms.download.members import excess, open_members
 from grader.nbgrader import autograded, released
 from grader.worker.runner import Runner
 
+if TYPE_CHECKING:
+    pass
+
+
+Isolation = Literal["sandbox", "browser", "none"]
+Grade = Callable[[Submission], None]
+_EACH_AT_LEAST = 5
+"""Hand-ins, for a further process to be worth its start."""
+_MOST_BROWSERS = 6
+"""Each takes half a gigabyte."""
+
 
 @dataclass(frozen=True)
 class Job:
     course: Course
     assignment: Assignment
     notebook: released.Notebook
-    setup: str
     finder: writing.Finder
+    isolation: Isolation
+    marking: str
+    """A fingerprint of the keys, the limits and the engine."""
+
+    @property
+    def setup(self) -> str:
+        """With where the code runs. A result that has another is out of date."""
+        return f"{self.marking} {self.isolation} {_versions(self.isolation)}"
 
 
-def grade_all(job: Job, pending: list[Submission], first: Runner, done: Callable[[], None]) -> None:
-    """Threads suffice: each mostly waits for its own worker. The others are made like `first`."""
+@cache
+def _versions(isolation: Isolation) -> str:
+    if isolation == "browser":
+        return "Pyodide"  # The engine's fingerprint covers its pins.
+    return f"Python {platform.python_version()} NumPy {np.__version__}"
+
+
+@contextmanager
+def open_backend(assignment: Assignment, isolation: Isolation) -> Iterator["AnyBackend"]:
+    if isolation == "browser":
+        from grader.browser.backend import BrowserBackend
+
+        exercises = map(catalog.exercise, assignment.scheme.points)
+        with BrowserBackend(assignment.limits, exercises) as browser:
+            yield browser
+    else:
+        with Runner(assignment.limits, isolation) as runner:
+            yield runner
+
+
+def grade_all(
+    job: Job, pending: list[Submission], first: "AnyBackend", done: Callable[[], None]
+) -> None:
+    """This process grades with `first`, and helpers like it take the other cores.
+
+    Threads alone would not do: judging is Python, so they would queue for one interpreter.
+    """
     queue: SimpleQueue[Submission] = SimpleQueue()
     for submission in pending:
         queue.put(submission)
-    keys, stopping = Keys(job.course.keys), Event()
+    stopping = Event()
 
-    def work(runner: Runner) -> None:
-        engine = Engine(job.assignment.scheme, runner, keys)
-        with speaking(job.assignment.language), suppress(Empty):
+    def work(grader: AbstractContextManager[Grade]) -> None:
+        with grader as grade, suppress(Empty):
             while not stopping.is_set():
-                submission = queue.get_nowait()
-                _store(job, submission, *_grade(job, engine, submission))
+                grade(queue.get_nowait())
                 done()
 
-    # One more than the cores, so that none idles while a thread reads or writes files.
-    threads = min(len(pending), _usable_cores() + 1)
-    with ExitStack() as workers, ThreadPoolExecutor(threads) as pool:
-        others = (Runner(first.limits, first.isolation) for _thread in range(threads - 1))
+    most = min(_usable_cores(), _MOST_BROWSERS) if job.isolation == "browser" else _usable_cores()
+    graders: list[AbstractContextManager[Grade]] = [nullcontext(_grader(job, first))]
+    graders += (_helper(job) for _core in range(1, min(most, len(pending) // _EACH_AT_LEAST)))
+    with ThreadPoolExecutor(len(graders)) as pool:
         try:
-            futures = [
-                pool.submit(work, each) for each in (first, *map(workers.enter_context, others))
-            ]
+            futures = [pool.submit(work, each) for each in graders]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
         finally:
             stopping.set()
+
+
+def _grader(job: Job, backend: "AnyBackend") -> Grade:
+    engine = Engine(job.assignment.scheme, backend, Keys(job.course.keys))
+
+    def grade(submission: Submission) -> None:
+        with speaking(job.assignment.language):
+            graded, notebook = _grade(job, engine, submission)
+            if not isinstance(backend, Runner):
+                backend.next_student()
+            _store(job, submission, graded, notebook)
+
+    return grade
+
+
+@contextmanager
+def _helper(job: Job) -> Iterator[Grade]:
+    """A process that runs `serve`. It ends when its input does, even if we are killed."""
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+    environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
+    with Popen(command, stdin=PIPE, stdout=PIPE, env=environment) as process:
+
+        def ask(*requests: object) -> None:
+            assert process.stdin and process.stdout
+            try:
+                process.stdin.write(b"".join(map(pickle.dumps, requests)))
+                process.stdin.flush()
+                error = pickle.load(process.stdout)
+            except (EOFError, OSError):
+                error = GraderError("A grading process was ended. Run the command again to go on.")
+            if error:
+                raise error
+
+        ask(catalog.packed(job.assignment.scheme.points), job)
+        yield ask
+
+
+def serve() -> None:
+    """Reads a job, then hand-ins, and answers each with None or an error. No student's code can
+    reach either pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The hand-in in progress is finished.
+    requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+
+    def answer(error: Exception | None) -> None:
+        os.write(answers.fileno(), pickle.dumps(error))
+
+    with suppress(EOFError, BrokenPipeError):
+        catalog.use(pickle.load(requests))
+        job = pickle.load(requests)
+        with open_backend(job.assignment, job.isolation) as backend:
+            grade = _grader(job, backend)
+            problem = backend.problem()
+            answer(GraderError(problem) if problem else None)
+            while submission := pickle.load(requests):
+                try:
+                    grade(submission)
+                    answer(None)
+                except OSError as error:
+                    answer(error)
 
 
 def _usable_cores() -> int:
@@ -76,40 +181,34 @@ def _usable_cores() -> int:
 def _grade(job: Job, engine: Engine, submission: Submission) -> tuple[Stored, released.Notebook]:
     def without_grade(reason: str, setup: str) -> tuple[Stored, released.Notebook]:
         result = withheld(engine.scheme, reason)
-        notebook = autograded.build(job.notebook, result, None, writing.Writing())
+        notebook = autograded.notebook(job.notebook, result, writing.Writing())
         return Stored(result, [], setup), notebook
 
     if submission.problem is not None:
         return without_grade(submission.problem, job.setup)
     try:
-        handin = read_handin(submission.folder, list(engine.scheme.points))
+        handin = read_handin(submission.folder, list(engine.scheme.points), kit=job.assignment.name)
         with open_members(submission.folder) as members:  # As if it had come in a download.
             if problem := excess(members):
                 return without_grade(problem, job.setup)
         result = engine.grade(handin)
-        written = job.finder.find(handin.notebook, submission.folder)
-        notebook = autograded.build(job.notebook, result, handin, written)
+        written = job.finder.read(submission.folder)
+        notebook = autograded.notebook(job.notebook, result, written)
     except UserError as error:
-        return without_grade(_without_code(submission.folder) or str(error), job.setup)
+        return without_grade(str(error), job.setup)
     except Exception as error:  # Our fault, on one hand-in: the class goes on.
         reason = _("The grader itself failed, so there is no grade: {cause}")
         return without_grade(reason.format(cause=repr(error)), "")
     setup = job.setup if result.withheld is None else ""
-    return Stored(result, written.unanswered, setup), notebook
-
-
-def _without_code(folder: Path) -> str | None:
-    """What was handed in instead. The reader names only the folder, which is ours."""
-    with suppress(UserError):
-        files = Files(folder)
-        if not (files.code or files.damage):
-            text = _("No Python file and no notebook was handed in. Files received: {names}.")
-            names = [name for name, _data in islice(contents(folder), 5)]
-            return text.format(names=", ".join(names) or 0)
-    return None
+    return Stored(result, written.unanswered, setup, written.answers), notebook
 
 
 def _store(job: Job, submission: Submission, graded: Stored, notebook: released.Notebook) -> None:
     path = job.course.autograded_notebook(job.assignment.name, submission.student)
+    if graded.result.withheld and path.exists():
+        # What had to wait here may have been settled elsewhere, such as with SciPy at hand.
+        earlier = stored.load(job.course, job.assignment, [submission]).get(submission.student)
+        if earlier and not earlier.result.withheld and earlier.setup.startswith(job.marking):
+            return
     write_if_changed(path, released.encode(notebook))
     stored.save(job.course, job.assignment, submission, graded)  # last: it says "finished"

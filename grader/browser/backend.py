@@ -1,0 +1,348 @@
+"""Runs students' code in Pyodide, inside the sandbox of an installed Chrome, Edge or Chromium."""
+
+import asyncio
+import os
+import shutil
+import sys
+import tempfile
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from threading import Thread
+from typing import Any, Self, TypeVar
+
+import psutil
+from playwright.async_api import Browser, Page, Playwright, async_playwright
+from playwright.async_api import Error as BrowserError
+
+from grader.browser import bundle, outcome
+from grader.content.exercise import Exercise
+from grader.errors import GraderError, UserError
+from grader.i18n import _
+from grader.worker.jobs import pack_job
+from grader.worker.messages import Call, Limits, Probe, Program, Reply
+from grader.worker.watch import Clock
+from grader.worker.workspace import MAX_BYTES
+
+T = TypeVar("T")
+_HERE = Path(__file__).parent
+BROWSER_VARIABLE = "GRADER_BROWSER"
+# Three barriers against the network, of which each would do. The page is blank, so it has no
+# origin, and hence no storage and no files.
+POLICY = "default-src 'none'; worker-src data:; script-src blob: 'wasm-unsafe-eval'"
+FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND"]
+OFFLINE = True
+# What the probes may import. All of it is in every student's kit too.
+_PUBLIC = (
+    *("assignments", "grader.browser.guest", "grader.content", "grader.worker"),
+    *("grader.errors", "grader.i18n", "grader.result"),
+)
+_SPARE_MB = 512
+"""For the worker's JavaScript and files. The limit on Python's own memory is exact."""
+_POLL_SECONDS, _PATIENCE_SECONDS = 0.02, 300
+
+
+@dataclass
+class _Run:
+    """What is known of a call to the worker."""
+
+    answer: bytes | None = None
+    output: bytes = b""
+    stopped: outcome.Stop | None = None
+    doubt: str = ""
+    steps: int = 0
+    """How many times it has announced a statement. The next two are from the last time."""
+    statement: int | None = None
+    seconds: float = 0.0
+
+
+class BrowserBackend:
+    """One browser with one page, which holds one student's worker at a time."""
+
+    def __init__(self, limits: Limits, exercises: Iterable[Exercise] = ()) -> None:
+        self.limits = limits
+        self._probes = {probe.__module__ for exercise in exercises for probe in _probes(exercise)}
+        """Imported once for all workers, since that takes longer than most runs."""
+        # Playwright has a thread to itself, so that this one can watch the limits while it waits.
+        if sys.platform == "win32":  # Jupyter's default loop there cannot start a process.
+            self._loop = asyncio.ProactorEventLoop()
+        else:
+            self._loop = asyncio.new_event_loop()
+        self._thread = Thread(target=self._loop.run_forever, daemon=True)
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._page: Page
+        self._renderer: psutil.Process
+        self._memory = 0
+        """What the page took before any student's code."""
+        self._ready: Future[None] | None = None
+        """Done once the page has a worker to call. None while there is no page."""
+        self._used = self._clean = False
+
+    def __enter__(self) -> Self:
+        """Starts the browser, which gets ready while the caller goes on."""
+        self._thread.start()
+        self._ready = self._submit(self._open())
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._ready:
+            self._ready.cancel()
+        with suppress(BrowserError, TimeoutError):
+            self._submit(self._close()).result(30)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def run(self, program: Program, calls: Sequence[Call]) -> Reply:
+        job, share = pack_job(program, calls), 1.0
+        for _attempt in range(4):
+            run, had = self._call("answer", job, share)
+            reply = outcome.reply(
+                len(calls), run.answer, run.output, run.stopped, run.statement, run.doubt
+            )
+            if reply.stopped:
+                self.next_student()
+            # The worker cuts scratch work short by the wall clock. If a busy machine made that
+            # unfair, run it again with a slower clock.
+            if not run.steps or "" not in reply.skipped.values() or had > 0.7 * share:
+                return reply
+            self.reset()
+            share = had
+        return replace(reply, doubt=_("The computer was too busy to time this code. Try again."))
+
+    def reset(self) -> None:
+        """Copies back Python's memory before the next run. Only a new worker forgets it all."""
+        self._clean = False
+
+    def next_student(self) -> None:
+        """Ends the worker. The next one gets ready while the caller goes on."""
+        if self._used and self._ready:
+            self._ready = self._submit(self._replace())
+        self._used = self._clean = False
+
+    def problem(self) -> str | None:
+        """Why it cannot work safely on this machine, found by trying it. None if it works."""
+        try:
+            run, _share = self._call("allocate", b"%d" % (self.limits.memory_mb + 64))
+        except (GraderError, UserError) as error:
+            return str(error)
+        finally:
+            self.next_student()
+        return None if run.answer == b"refused" else "The browser does not keep the memory limit."
+
+    def _call(self, function: str, data: bytes, share: float = 1) -> tuple[_Run, float]:
+        """The run, and the share of a core that it had."""
+        self._await_worker()
+        set_up = {"set_output_kb": b"%d" % self.limits.output_kb, "set_share": b"%f" % share}
+        calls = [*({} if self._clean else set_up).items(), (function, data)]
+        request = {
+            "reset": self._used and not self._clean,
+            "calls": [[name, b64encode(argument).decode()] for name, argument in calls],
+        }
+        self._used = self._clean = True
+        run = _Run()
+        try:
+            clock = Clock(self._renderer, self.limits, sees_sleep=False)
+            cpu, began = _cpu(self._renderer), time.monotonic()
+            state = self._submit(self._ask("call", request))
+            while True:
+                if wait([state], _POLL_SECONDS).done:
+                    if _take(state.result(), run):
+                        break
+                    state = self._submit(self._ask("next", run.steps))
+                run.stopped = clock.excess(run.steps, run.statement, run.seconds)
+                if self._is_too_big():
+                    run.stopped = "memory"
+                if run.stopped:
+                    state.cancel()
+                    last = self._result(self._submit(self._ask("state", True)))
+                    run.output = b64decode(last["output"])
+                    break
+            return run, (_cpu(self._renderer) - cpu) / max(time.monotonic() - began, 1e-3)
+        except (BrowserError, psutil.Error, TimeoutError) as error:
+            self._ready = None
+            if not (self._browser and self._browser.is_connected()):
+                raise GraderError(f"The browser closed: {_first_line(error)}") from error
+            return run, 1  # The page died with the student's code in it.
+
+    def _await_worker(self) -> None:
+        """If the last student's code has broken or bloated the page, a new one serves the next."""
+        with suppress(BrowserError, psutil.Error, TimeoutError):
+            if self._ready:
+                self._result(self._ready)
+                if self._used or self._grown_mb() < _SPARE_MB / 2:
+                    return
+        self._used = self._clean = False
+        self._ready = self._submit(self._open())
+        try:
+            self._result(self._ready)
+        except (BrowserError, psutil.Error, TimeoutError) as error:
+            self._ready, cause = None, _first_line(error)
+            raise GraderError(f"Python did not start in the browser: {cause}") from error
+
+    def _grown_mb(self) -> float:
+        return (self._renderer.memory_info().rss - self._memory) / 2**20 if self._memory else 0
+
+    def _is_too_big(self) -> bool:
+        """If so, the page is ended at once."""
+        if too_big := self._grown_mb() > self.limits.memory_mb + _SPARE_MB:
+            self._renderer.kill()
+        return too_big
+
+    def _submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    def _result(self, future: Future[T]) -> T:
+        for _poll in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+            if wait([future], _POLL_SECONDS).done:
+                return future.result()
+            self._is_too_big()
+        future.cancel()
+        raise TimeoutError("The browser does not answer.")
+
+    async def _ask(self, method: str, argument: object = None) -> Any:
+        return await self._page.evaluate(f"argument => box.{method}(argument)", argument)
+
+    async def _open(self) -> None:
+        self._memory = 0
+        python = bundle.sources(*_PUBLIC)
+        python["grader/author/__init__.py"] = (_HERE.parent / "author/__init__.py").read_bytes()
+        imports = "".join(f"import {module}\n" for module in sorted(self._probes))
+        python["_guest.py"] = f"{imports}from grader.browser.guest import *".encode()
+        files = bundle.files(python)
+        self._playwright = self._playwright or await async_playwright().start()
+        if self._browser:
+            await self._browser.close()
+        self._browser = await _launch(self._playwright)
+        self._page = await self._browser.new_page(offline=OFFLINE)
+        await self._page.set_content(
+            f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+            '<input type="file" multiple>'
+        )
+        settings = {
+            "script": bundle.script(),
+            "names": list(files),
+            "memory_mb": self.limits.memory_mb,
+            "output_bytes": self.limits.output_kb * 1024,
+            "answer_bytes": MAX_BYTES,
+        }
+        await self._page.evaluate((_HERE / "page.js").read_text("utf-8"), settings)
+        with _bait() as (bait, visits):
+            reached = await self._ask("reach", bait)
+        if reached or visits:
+            raise GraderError(f"The browser lets code reach {(reached or ['the network'])[0]}.")
+        with tempfile.TemporaryDirectory(prefix="grader-") as folder:
+            paths = [Path(folder, str(number)) for number in range(len(files))]
+            for path, data in zip(paths, files.values(), strict=True):
+                path.write_bytes(data)
+            await self._page.set_input_files("input", paths)
+            await self._ask("start")
+        self._renderer = await _find_renderer(self._browser)
+        self._memory = self._renderer.memory_info().rss
+
+    async def _replace(self) -> None:
+        """A busy worker takes two seconds to end, which must not go on the next one's clock."""
+        ended = asyncio.Semaphore(0)
+        for worker in (workers := self._page.workers[:]):
+            worker.once("close", lambda _worker: ended.release())
+        await self._ask("replace")
+        for _worker in workers:
+            await asyncio.wait_for(ended.acquire(), 30)
+
+    async def _close(self) -> None:
+        if self._playwright:
+            await self._playwright.stop()
+
+
+def _probes(exercise: Exercise) -> list[Probe]:
+    return [exercise.probe, *(check.headline.probe for check in exercise.checks if check.headline)]
+
+
+def _take(state: dict[str, Any], run: _Run) -> bool:
+    """Notes what the page reports, and returns whether the run is over."""
+    run.steps, run.doubt, run.output = state["steps"], state["doubt"], b64decode(state["output"])
+    run.answer = None if state["answer"] is None else b64decode(state["answer"])
+    run.statement, run.seconds = outcome.progress(state["progress"])
+    return bool(state["over"])
+
+
+def _cpu(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def _candidates() -> list[dict[str, Any]]:
+    if chosen := os.environ.get(BROWSER_VARIABLE):
+        return [{"executable_path": shutil.which(chosen) or chosen}]
+    # Playwright knows where Chrome and Edge are installed on each system, but not Chromium.
+    chromium = [
+        "chromium",
+        "chromium-browser",
+        "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    ]
+    if sys.platform == "win32":
+        chromium.append(os.path.expandvars(r"%LOCALAPPDATA%\Chromium\Application\chrome.exe"))
+    found = [{"executable_path": path} for path in map(shutil.which, chromium) if path]
+    return [{"channel": "chrome"}, {"channel": "msedge"}, *found]
+
+
+async def _launch(playwright: Playwright) -> Browser:
+    # Playwright turns the sandbox off unless told. With it, the browser refuses to run as root.
+    sandbox = not hasattr(os, "geteuid") or os.geteuid() != 0
+    problem = "No Chrome, Edge or Chromium was found"
+    for candidate in _candidates():
+        try:
+            return await playwright.chromium.launch(
+                chromium_sandbox=sandbox, args=FLAGS, handle_sigint=False, **candidate
+            )
+        except BrowserError as error:
+            if "No usable sandbox" in error.message or "sandboxing failed" in error.message:
+                problem = "The browser cannot use its own sandbox on this system"
+            elif "executable_path" in candidate or "is not found" not in error.message:
+                problem = f"The browser did not start ({_first_line(error)})"
+    raise GraderError(
+        f"{problem}. Install Google Chrome or Microsoft Edge, or set {BROWSER_VARIABLE} to the "
+        "path of one."
+    )
+
+
+async def _find_renderer(browser: Browser) -> psutil.Process:
+    """The process of our page: no other has done as much work as starting Python."""
+    session = await browser.new_browser_cdp_session()
+    listed = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
+    renderers = {each["id"] for each in listed if each["type"] == "renderer"}
+    ours = [each for each in psutil.Process().children(recursive=True) if each.pid in renderers]
+    if not ours:
+        raise GraderError("The browser hides its processes, so their time cannot be limited.")
+    return max(ours, key=_cpu)
+
+
+@contextmanager
+def _bait() -> Iterator[tuple[dict[str, str], list[object]]]:
+    """A server and a file of our own, which no worker should reach, and who visited the server."""
+    visits: list[object] = []
+
+    class Server(HTTPServer):
+        def verify_request(self, request: Any, address: Any) -> bool:
+            visits.append(address)
+            return False
+
+    with (
+        Server(("127.0.0.1", 0), BaseHTTPRequestHandler) as server,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        (file := Path(folder, "bait.js")).write_text("export {}")
+        try:
+            yield {"server": f"127.0.0.1:{server.server_port}", "file": file.as_uri()}, visits
+        finally:
+            server.shutdown()
