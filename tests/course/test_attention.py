@@ -6,7 +6,7 @@ from dataclasses import replace
 from grader.course.grading import report
 from grader.course.grading.run import grade_class
 from grader.course.identity import Identity
-from grader.course.releasing.release import release
+from grader.course.release import release
 from grader.course.submissions import digest_of
 from grader.lms.export import export
 from tests.course.classroom import RIGHT, edited, grades, hand_in, mark_by_hand, notebook, put

@@ -4,13 +4,11 @@ import zipfile
 
 import pytest
 
-from grader.author import stubs
 from grader.course.folder import Course
 from grader.course.grading.run import grade_class
 from grader.course.grading.writing import Finder
-from grader.course.releasing.release import release
-from grader.i18n import speaking
-from tests.course.classroom import MOMENTUM, edited, hand_in, notebook, put
+from grader.handin.answers import Question, as_script
+from tests.course.classroom import MOMENTUM, hand_in, notebook, put
 
 IDEA = "elle oscille"
 
@@ -34,16 +32,24 @@ def find(pristine, tmp_path):
         with zipfile.ZipFile(kit) as archive:
             given = {name: archive.read(name) for name in archive.namelist()}
         put(tmp_path / "hand-in.zip", zipped(given | {"essay.ipynb": json.dumps(work)} | files))
-        with speaking("fr"):
-            return Finder(notebook(course, "essay"), kit).find(work, tmp_path)
+        return Finder(notebook(course, "essay"), kit).read(tmp_path)
 
     return run
 
 
-def test_our_own_files_and_scratch_code_are_no_answer(find):
-    scratch = "!pip install torch\nfor x in range(3):\n    print(x if x else None)\n# v = b * v"
-    found = find({"__MACOSX/._a.txt": "x"}, [{"cell_type": "code", "source": scratch}])
-    assert (found.unanswered, found.elsewhere) == (["large_beta"], "")
+def test_our_own_files_and_bare_definitions_are_no_answer(find):
+    helper = "import math\n\ndef velocity(state):\n    return state['v']"
+    found = find({"__MACOSX/._a.txt": "x"}, [{"cell_type": "code", "source": helper}])
+    assert (found.unanswered, found.elsewhere()) == (["large_beta"], "")
+
+
+def test_a_script_has_a_place_too_and_rival_answers_are_both_shown(find):
+    def script(answer):
+        return MOMENTUM + as_script([Question("large_beta", "?", "")], {"large_beta": answer})
+
+    assert find({"a.py": script(IDEA).encode("utf-16")}).answers == {"large_beta": IDEA}
+    found = find({"a.py": script(IDEA), "b.py": script(IDEA), "c.py": script("Non")})
+    assert (found.answers, found.unanswered) == ({"large_beta": f"{IDEA}\n\n---\n\nNon"}, [])
 
 
 @pytest.mark.parametrize(
@@ -60,37 +66,37 @@ def test_our_own_files_and_scratch_code_are_no_answer(find):
 )
 def test_an_answer_in_another_file_is_shown_and_left_to_the_marker(find, name, content, shown):
     found = find({name: content})
-    assert (found.unanswered, found.elsewhere) == ([], f"[hand-in.zip/{name}]{shown}")
+    assert (found.unanswered, found.elsewhere()) == ([], f"[hand-in.zip/{name}]{shown}")
 
 
 @pytest.mark.parametrize(
     "cell",
     [
         {"cell_type": "code", "source": f"x = 1  # {IDEA}"},
+        {"cell_type": "code", "source": "# beta = 0.9 is best"},
+        {"cell_type": "code", "source": "0.9"},
+        {"cell_type": "code", "source": "beta = 0.9"},
+        {"cell_type": "code", "source": "def why(): return 'it overshoots'"},
+        {"cell_type": "code", "source": "  0,9 sinon"},
         {"cell_type": "markdown", "id": "question-other", "source": IDEA},
     ],
 )
 def test_an_answer_in_another_cell_is_too(find, cell):
     found = find({}, [cell])
     assert found.unanswered == []
-    assert found.elsewhere == f"[hand-in.zip/essay.ipynb]\n{cell['source']}"
+    assert found.elsewhere() == f"[hand-in.zip/essay.ipynb]\n{cell['source'].strip()}"
 
 
-def test_an_earlier_release_is_not_the_students_prose(course):
-    release(course := edited(course, '["momentum"]', '["adam", "momentum", "inverse_time"]'))
+def test_only_a_hand_in_without_writing_gets_zero(course):
     blank = notebook(course, "essay", momentum=MOMENTUM)
-    assert "pas notée" in str(blank) and 'check.hint("adam")' in blank["cells"][0]["source"][-1]
-    ungraded = [c["id"] for c in blank["cells"] if c["id"].startswith("question-")]
-    ungraded.remove("question-large_beta")
-    misplaced = notebook(course, "essay", **{ungraded[0].removeprefix("question-"): IDEA})
     hand_in(course, "blank", blank, "essay.ipynb", "essay")
-    with speaking("fr"):
-        hand_in(course, "blank", stubs.stub_file(["adam", "inverse_time"]), name="essay")
-    hand_in(course, "misplaced", misplaced, "essay.ipynb", "essay")
+    blank["cells"].append({"cell_type": "code", "source": "# beta = 0.9 is best"})
+    hand_in(course, "misplaced", blank, "essay.ipynb", "essay")
     hand_in(course, "pdf", "%PDF", "copie.pdf", "essay")
-    assert [m.unmarked for m in grade_class(course, "essay").marks[:2]] == [[], ["large_beta"]]
-
-    release(course := edited(course, '["adam", "momentum", "inverse_time"]', '["momentum"]'))
+    with zipfile.ZipFile(course.kit("essay")) as kit:
+        hand_in(course, "script", kit.read("essay.py").decode() + MOMENTUM, name="essay")
     marks = grade_class(course, "essay").marks
-    assert [mark.unmarked for mark in marks[:2]] == [[], ["large_beta"]]
+    assert [mark.scores.get("large_beta") for mark in marks] == [0, None, None, 0]
     assert "copie.pdf" in marks[2].withheld
+    assert "0.9 is best" in course.autograded_notebook("essay", "misplaced").read_text("utf-8")
+    assert "Aucune réponse" in (course.results("essay") / "students/blank.html").read_text("utf-8")
