@@ -117,8 +117,11 @@ def test_two_markers_share_sixty_answers(pristine, tmp_path, grader, page):
     "content",
     [
         HEADER + "Chloé,large_beta,2.5,Bien\n7,momentum,9,\nada,large_beta,,\n",
-        "Notes\r\n\r\nPoints;Student;Item;Comment\r\n2,5;CHLOE; Large_Beta ;Bien\r\n;;;\r\n9/10;007;momentum",
-        "student\titem\tpoints\tcomment\nChloé\tlarge_beta\t2.50\tBien\n'007\tmomentum\t9".encode("utf-16"),
+        "Notes\r\n\r\nPoints;Student;Item;Comment\r\n2,5;CHLOE; Large_Beta ;Bien\r\n"
+        ";;;\r\n9/10;007;momentum",
+        "student\titem\tpoints\tcomment\nChloé\tlarge_beta\t2.50\tBien\n'007\tmomentum\t9".encode(
+            "utf-16"
+        ),
     ],
 )
 def test_a_file_is_read_as_people_save_it(course, content):
@@ -227,7 +230,10 @@ def test_a_mark_typed_into_the_grades_is_taken(course, recorded):
     typed = type_in(course, "ada,10,,10", "ada,9,2.5,11.5", ";").read_bytes()
     for _run in range(2):
         grade_class(course, "essay")
-        assert manual(course) == {"Chloé": {"momentum": 4}, "ada": {"momentum": 9, "large_beta": 2.5}}
+        assert manual(course) == {
+            "Chloé": {"momentum": 4},
+            "ada": {"momentum": 9, "large_beta": 2.5},
+        }
     assert grades(course, "essay")["ada"]["total"] == "11.5"
     assert [path.read_bytes() for path in course.root.glob("replaced/**/grades.csv")] == [typed]
 

@@ -17,8 +17,16 @@ def test_the_report_shows_diagnoses_and_plots_offline(grader, page, tmp_path, la
     assert page.inner_text("#total") == "8/20"
     assert WORDS[language] in page.inner_text("#adam")
     assert page.locator("script").count() == 0
-    assert "<script>" in page.text_content("#adam pre")
+    assert "<script>" in page.text_content("#adam .printed")
     for images in ("#adam img", ".plot img"):
         widths = page.eval_on_selector_all(images, "all => all.map(i => i.naturalWidth)")
         assert widths and all(widths)
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
+
+
+def test_an_experiment_that_cannot_run_says_why(grader, tmp_path):
+    (tmp_path / "a.py").write_text("def adam(g, p, eta, state, t, **more):\n    return 1 / 0\n")
+    grader("check", "a.py", "--report", "report.html", cwd=tmp_path)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Not drawn, since adam did not get through its checks: a division by zero" in page
+    assert 'class="line fault" data-line="2"' in page

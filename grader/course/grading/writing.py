@@ -9,15 +9,18 @@ import html
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from grader.course.grading.contents import contents
+from grader.course.submissions import EXCHANGE_FILES
+from grader.errors import UserError
 from grader.handin.answers import QUESTION, as_notebook, cells, read_answers, without_answers
-from grader.handin.documents import _decode as decode
-from grader.handin.files import CODE_SUFFIX
+from grader.handin.documents import decode
+from grader.handin.files import CODE_SUFFIX, MAX_HANDIN_MB, walk
+from grader.handin.record import RECORD
 from grader.nbgrader.released import Notebook, roles_of, text_of
 
 _WEB_PAGES = (".html", ".htm")
@@ -65,14 +68,10 @@ class Finder:
         """Where two files answer a question differently, the marker sees both."""
         found: dict[str, list[str]] = {}
         other: dict[str, str | None] = {}
-        for name, data in contents(folder) if self._prompts else ():
-            if data in self._given.values():
-                continue
-            is_code = bool(CODE_SUFFIX.search(name))
-            if data is None or not (is_code or name.lower().endswith(_TEXT_FILES)):
+        for name, text in self._texts(folder) if self._prompts else ():
+            if text is None:
                 other[name] = None
                 continue
-            text = decode(data).replace("\r\n", "\n")
             notebook = as_notebook(text)
             lines = []
             for question, answer in read_answers(notebook or text).items():
@@ -81,7 +80,7 @@ class Finder:
                     texts += [answer] * (answer not in texts)
                     lines += [answer] * (question not in self._marked)  # It may be misplaced.
             if self._marked:
-                lines += self._lines(name, text, notebook, is_code)
+                lines += self._lines(name, text, notebook)
                 if lines:
                     other[name] = "\n".join(lines)
                 elif name.lower().endswith(_WEB_PAGES) or "\0" in text:
@@ -92,14 +91,36 @@ class Finder:
         is_blank = not (answers or other)
         return Writing(answers, other, sorted(self._marked & found.keys()) if is_blank else [])
 
-    def _lines(self, name: str, text: str, notebook: Notebook | None, is_code: bool) -> list[str]:
+    def _texts(self, folder: Path) -> Iterator[tuple[str, str | None]]:
+        """The files that are not the kit's own. None for one that is no text, or is unreadable."""
+        budget = MAX_HANDIN_MB * 2**20
+        try:
+            for file in walk(folder):
+                if not file.size or Path(file.name).name in (*EXCHANGE_FILES, RECORD):
+                    continue
+                is_text = CODE_SUFFIX.search(file.name) or file.name.lower().endswith(_TEXT_FILES)
+                may_be_ours = any(len(data) == file.size for data in self._given.values())
+                data = None
+                if (is_text or may_be_ours) and file.size <= budget:
+                    budget -= file.size
+                    with suppress(UserError):
+                        data = file.read(file.size)
+                if data not in self._given.values():
+                    yield (
+                        file.name,
+                        decode(data).replace("\r\n", "\n") if data and is_text else None,
+                    )
+        except UserError:  # Past a limit, so there may be more.
+            yield "…", None
+
+    def _lines(self, name: str, text: str, notebook: Notebook | None) -> list[str]:
         if notebook is not None:
             parts = [(c.text, c.is_code) for c in cells(notebook) if not c.id.startswith(QUESTION)]
         elif name.lower().endswith(_WEB_PAGES):
             broken = re.sub(r"(?i)<(br|/p|/div|/li|/tr|/h\d)\b[^<>]*>", "\n", text)
             parts = [(html.unescape(re.sub(r"<[^<>]*>", "", broken)), False)]
         else:
-            parts = [(without_answers(text), is_code)]
+            parts = [(without_answers(text), bool(CODE_SUFFIX.search(name)))]
         return [line for part, is_code in parts for line in self._own(part, is_code)]
 
     def _own(self, text: str, is_code: bool) -> list[str]:

@@ -41,7 +41,7 @@ def status_of(mark: Mark, name: str, result: ExerciseResult | None = None) -> st
 
 def _with_hint(mark: Mark, result: ExerciseResult) -> ExerciseResult:
     commands = {"notebook": f"`{IN_A_NOTEBOOK}`", "page": _("the Hint button")}
-    return hinting_by(commands.get(getattr(mark.result, "made_with", ""), f"`{IN_A_KIT}`"), result)
+    return hinting_by(commands.get(mark.result.made_with, f"`{IN_A_KIT}`"), result)
 
 
 def _card(mark: Mark, name: str, result: ExerciseResult | None) -> Card:

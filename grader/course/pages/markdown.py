@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from markdown_it.rules_inline import StateInline
 
 _LONGEST, _LONGEST_FORMULA = 20_000, 2_000
-_MACRO = re.compile(r"\\(def|let|(re)?new|Declare)(?![a-z])|\\(re)?new(command|environment)")
+_MACRO = re.compile(r"\\(def|Declare|(re)?new(command|environment))")
 _ELEMENT = re.compile(r"math|m(row|i|n|o|text|space|frac|sqrt|root|sub|sup|subsup|table|tr|td)"
                       r"|m(under|over|underover|style|phantom)")  # fmt: skip
 _ATTRIBUTES = {"display", "displaystyle", "mathvariant", "accent", "columnalign", "linethickness"}
