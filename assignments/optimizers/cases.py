@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from assignments.inputs import near
 from assignments.optimizers.probes import NEVER
 from grader.content.exercise import Case, Trial
 from grader.content.wording import contrast, shown, shown_arguments
@@ -14,28 +15,31 @@ from grader.worker.messages import Array
 
 Cases = Callable[[Generator], Iterable[Case]]
 
-# Two ranges for each setting, apart from each other, from the others' and from the default.
+# Two values for each setting, apart from each other, from the others' and from the default.
 _SETTINGS = {
-    "eta": ((0.02, 0.08), (0.11, 0.19)),
-    "beta": ((0.55, 0.7), (0.75, 0.85)),
-    "alpha": ((0.55, 0.7), (0.75, 0.85)),
-    "b1": ((0.55, 0.65), (0.3, 0.45)),
-    "b2": ((0.72, 0.85), (0.92, 0.97)),
-    "eps": ((0.002, 0.009), (0.21, 0.29)),
-    "weight_decay": ((0.11, 0.19), (0.21, 0.29)),
+    "eta": (0.056, 0.17),
+    "beta": (0.64, 0.8),
+    "alpha": (0.64, 0.8),
+    "b1": (0.64, 0.37),
+    "b2": (0.79, 0.93),
+    "eps": (0.0065, 0.27),
+    "weight_decay": (0.14, 0.23),
 }
+# On both sides of 0, 1 and 2. Read in rows of one or two, each entry's gradient changes sign, and
+# once falls so sharply that an average of its squares falls too.
+_GRADIENTS = [1.75, -0.72, 0.36, -2.3, -1.3, 0.84, 0.6, 1.45, -2.2, -0.42, 1.2]
+_OTHER_GRADIENTS = [-1.45, 2.25, -0.33, 0.7, 1.8, -1.2]
+_POSITIONS = [1.4, -0.65, -2.3, 0.8, 1.7, -1.25, 0.4]
 # For checks that are about something else, and must not charge again for a slip in a small term.
 _ROUGHLY = 2e-3
 
 
 def _setting(rng: Generator, name: str, which: int = 0) -> float:
-    return round(rng.uniform(*_SETTINGS[name][which]), 4)
+    return float(near(rng, _SETTINGS[name][which], 4))
 
 
-def _signed(rng: Generator, shape: tuple[int, ...]) -> Array:
-    """Readable values of both signs, none near zero."""
-    signs = rng.permutation(np.resize([1, -1], int(np.prod(shape)))).reshape(shape)
-    return np.asarray(signs * rng.uniform(0.3, 2.5, shape).round(2))
+def _filled(rng: Generator, values: list[float], shape: tuple[int, ...]) -> Array:
+    return near(rng, np.resize(values, shape))
 
 
 def _run(
@@ -47,8 +51,8 @@ def _run(
     **arguments: Any,
 ) -> Case:
     # A move is read off as a difference of positions, so p must not dwarf it.
-    p = _signed(rng, shape) * min(scale, 1)
-    g = _signed(rng, (steps, *shape)) * scale
+    p = _filled(rng, _POSITIONS, shape) * min(scale, 1)
+    g = _filled(rng, _GRADIENTS, (steps, *shape)) * scale
     return Case(rtol, **{"p": p, "g": g, "eta": _setting(rng, "eta"), **arguments})
 
 
@@ -60,7 +64,7 @@ def settings(*names: str, may_be_zero: Iterable[str] = ()) -> Cases:
     def cases(rng: Generator) -> Iterator[Case]:
         base = _run(rng, (2,), **{name: _setting(rng, name) for name in names})  # type: ignore[arg-type]
         others = {name: _setting(rng, name, 1) for name in ("eta", *names)}
-        yield from base.and_varied(g=_signed(rng, (3, 2)), **others)
+        yield from base.and_varied(g=_filled(rng, _OTHER_GRADIENTS, (3, 2)), **others)
         for name in may_be_zero:
             yield Case(**{**base.arguments, name: 0.0})
 
@@ -75,13 +79,14 @@ def extreme_gradients(rng: Generator) -> Iterator[Case]:
 
 
 def shapes(rng: Generator) -> list[Case]:
-    lone = [_run(rng, shape, steps=2, rtol=_ROUGHLY) for shape in [(5,), (3, 2), (2, 1, 3)]]
-    return [*lone, _run(rng, (2, 2), steps=2, rtol=_ROUGHLY, apart=True)]
+    lone = [_run(rng, shape, steps=2, rtol=_ROUGHLY) for shape in [(3, 2), (2, 1, 3)]]
+    small_steps = _run(rng, (5,), steps=2, rtol=_ROUGHLY, eta=float(near(rng, 0.007, 5)))
+    return [small_steps, *lone, _run(rng, (2, 2), steps=2, rtol=_ROUGHLY, apart=True)]
 
 
 def changing_rate(rng: Generator) -> list[Case]:
-    rates = np.array([0.12, 0.01, 0.08, 0.0]) + _setting(rng, "eta")
-    return [_run(rng, (2,), steps=4, rtol=_ROUGHLY, eta=rates / 2)]
+    rates = near(rng, [0.088, 0.033, 0.068, 0.0012, 0.0021], 5)
+    return [_run(rng, (2,), steps=5, rtol=_ROUGHLY, eta=rates)]
 
 
 def long_run(rng: Generator) -> list[Case]:
@@ -121,45 +126,48 @@ def explain_move(trial: Trial, index: tuple[int, ...] | None) -> str:
     return text.format(g=shown(gradients), step=step + 1, **values)
 
 
-def _shrinking(rng: Generator, products: Iterable[float], eta: float | None = None) -> Case:
+def _shrinking(
+    rng: Generator, products: Iterable[float], eta: float | None = None, part: float = 0.25
+) -> Case:
     """A case in which eta times the eigenvalues is about `products`."""
     eta = eta or _setting(rng, "eta")
     eigenvalues = (np.array(list(products)) / eta).round(3)
-    rate = np.abs(1 - eta * eigenvalues).max()
-    return Case(eigenvalues=eigenvalues, eta=eta, factor=_factor(rng, rate, 2, 7))
+    return Case(eigenvalues=eigenvalues, eta=eta, factor=_factor(rng, eta * eigenvalues, 7, part))
 
 
-def _factor(rng: Generator, rate: float, least_power: float, most_power: float) -> float:
-    factor = round(10 ** rng.uniform(least_power, most_power))
-    # Right on a power of the rate, the answer would hang on rounding.
-    while 0 < rate < 1 and not 0.05 < -np.log(factor) / np.log(rate) % 1 < 0.95:
+def _factor(rng: Generator, products: Array, most_power: float, part: float) -> float:
+    """A factor that takes whole steps and about `part` of one, so that rounding is no gamble."""
+    rate = np.abs(1 - products).max()
+    factor = round(10 ** rng.uniform(3, most_power))
+    while 0 < rate < 1 and abs(-np.log(factor) / np.log(rate) % 1 - part) > 0.15:
         factor = factor + 1 + factor // 300
     return float(factor)
 
 
 def flat_direction(rng: Generator) -> Iterator[Case]:
-    yield _shrinking(rng, [rng.uniform(0.05, 0.2)])
-    for size in (2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8, 8, 8):
-        products = [rng.uniform(0.005, 0.1), *rng.uniform(0.2, 0.9, size - 1)]
-        yield _shrinking(rng, rng.permutation(products))
+    yield _shrinking(rng, near(rng, [0.13], 3))
+    for place, size in enumerate((2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8, 8, 8)):
+        products = near(rng, [0.006 * (1 + place), *np.linspace(0.85, 0.25, size - 1)], 4)
+        yield _shrinking(rng, np.roll(products, place), part=0.75 if place % 3 else 0.25)
 
 
 def steep_direction(rng: Generator) -> Iterator[Case]:
     for place in range(6):
-        products = [rng.uniform(1.85, 1.99), *rng.uniform(0.3, 0.9, 2)]
-        yield _shrinking(rng, np.roll(products, place))
+        products = [2 - near(rng, 0.015 + place / 40, 4), *near(rng, [0.4, 0.8])]
+        yield _shrinking(rng, np.roll(products, place), part=0.75 if place % 2 else 0.25)
     yield _shrinking(rng, rng.uniform([1.2, 1.8], [1.5, 1.9]))
 
 
 def no_convergence(rng: Generator) -> Iterator[Case]:
-    yield _shrinking(rng, [rng.uniform(0.1, 0.9), rng.uniform(2.02, 2.6)])
+    yield _shrinking(rng, near(rng, [0.6, 2.3]))
     # Powers of two make these rates exactly 1, 1 and 0.
     yield from (_shrinking(rng, products, 0.25) for products in ([0.5, 2], [0, 0.5], [1, 1]))
     # Logarithms of these factors are exact multiples of that of the rate, 1/2.
     yield from (Case(eigenvalues=np.array([2.0, 3.0]), eta=0.25, factor=f) for f in (4.0, 16.0))
     # Over 100,000 steps, where a loop may give up. With more, a right one could run out of time.
     flat = round(rng.uniform(2.2e-4, 2.7e-4), 8)
-    yield Case(eigenvalues=np.array([flat, 4]), eta=0.25, factor=_factor(rng, 1 - flat / 4, 3, 3.3))
+    eigenvalues = np.array([flat, 4])
+    yield Case(eigenvalues=eigenvalues, eta=0.25, factor=_factor(rng, eigenvalues / 4, 3.3, 0.75))
 
 
 def explain_count(trial: Trial, index: tuple[int, ...] | None) -> str:
@@ -173,25 +181,34 @@ def explain_count(trial: Trial, index: tuple[int, ...] | None) -> str:
 
 
 def diagonal_hessians(rng: Generator) -> Iterator[Case]:
-    eigenvalues = rng.uniform([0.2, 2.5, 10], [0.9, 6, 60]).round(2)
-    for order in ([0, 2], [2, 0], [1, 2, 0]):
+    eigenvalues = near(rng, [0.37, 3.4, 29], 3)
+    for order in ([0, 2], [2, 0], [1, 2, 0], [1, 0], [2, 1]):
         yield Case(hessian=np.diag(eigenvalues[order]))
 
 
-def _rotated(rng: Generator, eigenvalues: Array, rtol: float = 1e-9) -> Case:
-    rotation = np.linalg.qr(rng.normal(size=(len(eigenvalues),) * 2)).Q
-    hessian = rotation * eigenvalues @ rotation.T
+def _rotated(rng: Generator, eigenvalues: list[float], rtol: float = 1e-9) -> Case:
+    size = len(eigenvalues)
+    axes = np.linalg.qr(near(rng, np.sin(np.arange(size**2) ** 2 + 2).reshape(size, size))).Q
+    hessian = axes * near(rng, eigenvalues, 6) @ axes.T
     return Case(rtol, hessian=(hessian + hessian.T) / 2)
 
 
-def full_hessians(rng: Generator) -> list[Case]:
-    return [_rotated(rng, np.geomspace(0.3, rng.uniform(5, 40), size)) for size in (2, 3, 6)]
+def _with_middle_axis(case: Case, eigenvalue: float) -> Case:
+    """`eigvals` lists an uncoupled eigenvalue first or last, so it never seems to sort these."""
+    hessian = np.pad(case.arguments["hessian"], (1, 0))
+    hessian[0, 0] = eigenvalue
+    return Case(case.rtol, hessian=hessian)
+
+
+def full_hessians(rng: Generator) -> Iterator[Case]:
+    yield from (_rotated(rng, np.geomspace(0.3, 21, size).tolist()) for size in (2, 3, 6))
+    yield _with_middle_axis(_rotated(rng, [0.6, 17]), 4.0)
 
 
 def extreme_hessians(rng: Generator) -> list[Case]:
-    spread = rng.uniform([0.001, 1, 50], [0.002, 2, 90])
     return [
-        _rotated(rng, spread, rtol=1e-8),
-        _rotated(rng, rng.uniform([1e-3, 5e-3], [2e-3, 9e-3])),
-        Case(hessian=rng.uniform(1, 9, (1, 1)).round(2)),
+        _rotated(rng, [0.0015, 1.4, 70], rtol=1e-8),
+        _rotated(rng, [0.0014, 0.0073]),
+        _with_middle_axis(_rotated(rng, [0.0016, 0.0068]), 0.003),
+        Case(hessian=near(rng, [[6.5]])),
     ]

@@ -1,7 +1,7 @@
 """`minibatches` may use its generator as it likes, so each case looks at one aspect of an epoch."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -19,8 +19,10 @@ _COUNT = N_("the batches should hold n indices in all. Yours do not.")
 _FAULTS = {
     "rows": [
         N_("every index should lie between 0 and n − 1. Some of yours do not."),
+        N_("each batch should take new rows. Yours overlap: one repeats most of the one before."),
         N_("each row should appear once. Some appear several times in your batches."),
         N_("each row should appear once. Some are missing from your batches."),
+        N_("each row should appear once. A whole run of neighbouring rows is missing."),
     ],
     "order": [
         N_("the rows should be shuffled. Yours come in increasing order."),
@@ -91,7 +93,18 @@ def _faults(aspect: str, n: int, calls: list[Epoch]) -> list[object]:
     if aspect == "rows":
         distinct = np.unique(rows)
         known = np.isin(distinct, np.arange(n))
-        return [not known.all(), len(distinct) < len(rows), known.sum() < n]
+        missing = np.setdiff1d(np.arange(n), distinct)
+        return [
+            not known.all(),
+            any(
+                np.isin(after, before).sum() > len(before) / 2
+                for before, after in pairwise(calls[0])
+            ),
+            len(distinct) < len(rows),
+            len(missing) > 0,
+            # Unlike drop_last, this leaves out the same rows in every epoch.
+            len(missing) > 1 and np.ptp(missing) < len(missing),
+        ]
     if aspect == "order":
         neighbours = sum((np.diff(np.sort(batch)) == 1).sum() for batch in calls[0])
         return [(np.diff(rows) > 0).all(), neighbours > len(rows) / 2, len(rows) != n]

@@ -65,7 +65,7 @@ def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
     (trial,) = trials
     if len(trial.obtained) != len(trial.expected):
         return Reading(False, _("The run did not finish."))
-    (expected,) = data["losses"] or [losses(data["rows"], trial.expected)]
+    (expected,) = data["losses"]
     same_rates = np.allclose(trial.obtained, trial.expected, rtol=1e-6, atol=0)
     obtained = expected if same_rates else losses(data["rows"], trial.obtained)
     lowest, limit = data["lowest"], data["constant_floor"] / _CLEARLY_LOWER

@@ -25,17 +25,19 @@ def missing_by(misses: Array, y: Array) -> Array:
     return np.asarray(np.abs(y - misses))
 
 
-def _forecasts(rng: Generator, y: Array, digits: int = 3) -> Case:
-    return Case(y=y, p=rng.uniform(0.05, 0.95, len(y)).round(digits))
+def _forecasts(rng: Generator, y: Array, digits: int = 5) -> Case:
+    """Far from 0 and 1, so that clipping is charged on certain forecasts alone."""
+    return Case(y=y, p=rng.uniform(0.15, 0.85, len(y)).round(digits))
 
 
 def few_forecasts(rng: Generator) -> list[Case]:
-    return [_forecasts(rng, labels(rng, rows)) for rows in (2, 3, 5)]
+    return [_forecasts(rng, labels(rng, rows)) for rows in (2, 3, 5, 7)]
 
 
 def many_forecasts(rng: Generator) -> list[Case]:
     case = _forecasts(rng, labels(rng, 40), digits=12)
-    return case.and_varied(y=labels(rng, 40), p=rng.random(40))
+    others = [_forecasts(rng, labels(rng, rows), digits=12) for rows in (23, 31)]
+    return [*case.and_varied(y=labels(rng, 40), p=rng.uniform(0.15, 0.85, 40)), *others]
 
 
 def extreme_forecasts(rng: Generator) -> Iterator[Case]:
@@ -95,9 +97,9 @@ def _models(rng: Generator, miss_a: Array, miss_b: Array) -> Case:
 
 def _complementary(rng: Generator, rows: int, a_wins: int) -> tuple[Array, Array]:
     """Each model misses badly where the other is nearly right, so a true mix is best."""
-    near, far = rng.uniform(0.02, 0.1, rows), rng.uniform(0.6, 0.9, rows)
+    close, far = rng.uniform(0.02, 0.045, rows), rng.uniform(0.6, 0.9, rows)
     wins = rng.permutation(rows) < a_wins
-    return np.where(wins, near, far), np.where(wins, far, near)
+    return np.where(wins, close, far), np.where(wins, far, close)
 
 
 def true_mixes(rng: Generator) -> Iterator[Case]:
@@ -121,7 +123,7 @@ def one_model_wins(rng: Generator) -> Iterator[Case]:
         worse = better + lag * rng.uniform(0.9, 1.1, rows)
         yield from (_models(rng, better, worse), _models(rng, worse, better))
     # An end is easily guessed, so it earns points only beside a true mix.
-    yield from (_models(rng, *_complementary(rng, 6, a_wins)) for a_wins in (2, 4))
+    yield from (_models(rng, *_complementary(rng, 6, a_wins)) for a_wins in (1, 2, 3, 4))
 
 
 def agreeing_models(rng: Generator) -> Iterator[Case]:

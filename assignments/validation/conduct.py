@@ -21,6 +21,7 @@ class Finding(IntEnum):
     """Those about `fit` come first, from the mildest to the gravest."""
 
     NONE = 0
+    ROWS_REPEATED = auto()
     FITTED_TWICE = auto()
     REFITTED = auto()
     SAW_TAIL = auto()
@@ -38,6 +39,7 @@ class Finding(IntEnum):
 _NO_SPLIT = (Finding.OUT_OF_TIME, Finding.NO_ROWS)
 
 _FIT_WORDS = {
+    Finding.ROWS_REPEATED: N_("Yours gave it some of them several times."),
     Finding.FITTED_TWICE: N_("Yours called it more than once."),
     Finding.REFITTED: N_("Yours called it again, with validation rows."),
     Finding.SAW_TAIL: N_("Yours gave it every row of train."),
@@ -78,7 +80,7 @@ def _one_fit(arguments: Arguments, labels: Array, seen: Array) -> Finding:
         return Finding.MISLABELLED
     if tail.any():
         return Finding.SAW_TAIL if tail.all() else Finding.SAW_PART_OF_TAIL
-    return Finding.FITTED_TWICE if older.max() > 1 else Finding.NONE
+    return Finding.ROWS_REPEATED if older.max() > 1 else Finding.NONE
 
 
 def _all_fits(arguments: Arguments, run: int, report: Array) -> Finding:

@@ -66,8 +66,8 @@ def _long(rng: Generator, plot: str) -> Array:
 
 def _cases(plots: list[Plot]) -> Callable[[Generator], Iterator[Case]]:
     def cases(rng: Generator) -> Iterator[Case]:
-        for plot, patience in plots:
-            yield Case(losses=_losses(rng, "v" * rng.integers(3) + plot), patience=patience)
+        for place, (plot, patience) in enumerate(plots):
+            yield Case(losses=_losses(rng, "v" * (place % 3) + plot), patience=patience)
         # A small count could be guessed.
         for plot, patience in plots[:2]:
             yield Case(losses=_long(rng, plot), patience=patience)

@@ -60,7 +60,7 @@ def small_trees(rng: Generator) -> Iterator[Case]:
 
 
 def regularised(rng: Generator) -> Iterator[Case]:
-    weak, strong = rng.uniform([0.15, 2.2], [0.45, 4.8]).round(2).tolist()
+    weak, strong = rng.uniform([0.13, 3.2], [0.24, 3.9]).round(2).tolist()
     yield from _tree(rng, _mixed(rng, [3, 2]), lam=weak).and_varied(lam=strong)
     uneven = [_leaf(rng, [1], [0.4]), *_mixed(rng, [25]), _leaf(rng, [0] * 3, [0.2, 0.3, 0.5])]
     yield from _tree(rng, uneven, lam=weak).and_varied(lam=strong)
@@ -80,6 +80,7 @@ def confident_leaves(rng: Generator) -> Iterator[Case]:
     """Confident and wrong, a leaf has a huge value. Confident and right, it has one near ±1."""
     for digits, label, wrong in (
         (3, 1, True),
+        (3, 0, False),
         (4, 0, True),
         (5, 1, False),
         (6, 0, False),

@@ -24,6 +24,7 @@ _FAULTS = {
     "repeats": N_("With {arguments}, {name} holds the same index twice."),
     "constant": N_("With {arguments}, {name} is the same on every call, though rng moves on."),
     "foreign": N_("With {arguments}, {name} differs between two generators in the same state."),
+    "blocks": N_("With {arguments}, {name} is always one block of neighbouring indices."),
     "missing": N_("With {arguments}, some index never came out in {name} in {draws} calls."),
     "linked": N_(
         "With {arguments}, some pairs of indices never came out together in {name} "
@@ -58,12 +59,16 @@ def extreme_shares(rng: Generator) -> Iterator[Case]:
     yield _case(rng, [1, 1], [0.3, 0.6])
 
 
+def _whole_share(n: int, least: float) -> float:
+    """The first share from `least` on whose product with n is whole, in floating point too."""
+    return next(count / n for count in range(1, n + 1) if count / n * n == count >= least * n)
+
+
 def fair_draws(rng: Generator) -> Iterator[Case]:
     """Whole counts, so that a slip in the rounding costs nothing here."""
-    for shares in ([0.44, 0.48], [0.84, 0.72]):
-        n = rng.integers([31, 20], [45, 31])
-        exact = (n * shares).round() / n
-        yield _case(rng, n.tolist(), exact.tolist(), _MANY_DRAWS)
+    for shares in ([0.42, 0.46], [0.8, 0.7]):
+        n = [int(rng.integers(31, 45)), int(rng.integers(20, 31))]
+        yield _case(rng, n, list(map(_whole_share, n, shares)), _MANY_DRAWS)
     yield from (_case(rng, n, [1.0, 1.0]) for n in rng.integers(5, 90, (2, 2)).tolist())
 
 
@@ -93,6 +98,7 @@ def _fault(indices: Array, n: int) -> str | None:
         "repeats": (chosen.sum(axis=1) < size).any(),
         "constant": size < n and (chosen == chosen[0]).all(),
         "foreign": (chosen[:REPLAYED] != replayed).any(),
+        "blocks": ((chosen > np.roll(chosen, 1, axis=1)).sum(axis=1) == 1).all(),
         "missing": not chosen.any(axis=0).all(),
         "linked": not (chosen.T @ chosen).all(),
         "uneven": np.abs(chosen.mean(axis=0) - size / n).max() > _STRAY,

@@ -21,6 +21,8 @@ def _counts(rng: Generator) -> list[list[int]]:
     return [
         rng.integers([1, 4], [3, 7]).tolist(),
         *rng.integers([10, 80], [40, 200], (3, 2)).tolist(),
+        # ln 2 has a fifth decimal of nearly 5, which shows any rounding to four.
+        [few := int(rng.integers(5, 30)), 2 * few],
     ]
 
 

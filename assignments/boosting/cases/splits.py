@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from assignments.inputs import near
 from grader.content.exercise import Case, Trial
 from grader.content.wording import contrast, shown_arguments
 from grader.i18n import _
@@ -13,6 +14,7 @@ from grader.worker.messages import Arguments, Array
 
 # A gain is a difference, which magnifies a tiny guard in its denominators.
 _RTOL = 1e-6
+_GAPS = [2.4, 1.3, 1.7, 2.8, 0.8]
 
 
 def _between(rng: Generator, low: float, high: float) -> float:
@@ -21,35 +23,30 @@ def _between(rng: Generator, low: float, high: float) -> float:
 
 def _sums(rng: Generator, left: float, right: float, **options: float) -> Case:
     """G is about `left` and `right`. These pairs are chosen so that no gain is near zero."""
-    return Case(
-        _RTOL,
-        g_left=round(left * rng.uniform(0.9, 1.1), 2),
-        h_left=_between(rng, 0.3, 0.9),
-        g_right=round(right * rng.uniform(0.9, 1.1), 2),
-        h_right=_between(rng, 2.2, 4),
-        **options,
-    )
+    g_left, h_left, g_right, h_right = near(rng, [left, 0.65, right, 3.4], 3).tolist()
+    return Case(_RTOL, g_left=g_left, h_left=h_left, g_right=g_right, h_right=h_right, **options)
 
 
 def default_gains(rng: Generator) -> list[Case]:
-    return [_sums(rng, left, right) for left, right in ((-3, 6), (5, -2), (-6, -0.5))]
+    return [_sums(rng, left, right) for left, right in ((-3, 6), (5, -2), (-6, -0.5), (0.02, -0.03))]
 
 
 def other_lambdas(rng: Generator) -> Iterator[Case]:
     base = _sums(rng, -3, 6, lam=_between(rng, 2.2, 4))
     yield from base.and_varied(lam=_between(rng, 0.2, 0.8))
-    yield _sums(rng, 5, -2, lam=0.0)
+    yield from (_sums(rng, left, right, lam=0.0) for left, right in ((5, -2), (0.02, -0.03)))
 
 
 def other_gammas(rng: Generator) -> Iterator[Case]:
-    base = _sums(rng, -4, 7, gamma=_between(rng, 0.2, 0.8))
+    base = _sums(rng, -3, 6, gamma=_between(rng, 0.2, 0.8))
     yield from base.and_varied(gamma=_between(rng, 1.2, 1.8))
-    yield _sums(rng, 7, -4, lam=_between(rng, 1.2, 1.8), gamma=_between(rng, 0.2, 0.8))
+    yield _sums(rng, 5, -4, lam=_between(rng, 1.2, 1.8), gamma=_between(rng, 0.2, 0.8))
+    yield _sums(rng, -0.04, 0.07, gamma=0.0003)
 
 
 def negative_gains(rng: Generator) -> list[Case]:
-    alike = _sums(rng, 1.5, 8, lam=_between(rng, 3, 5))
-    return [alike, _sums(rng, -1, 1.5, gamma=_between(rng, 3, 9))]
+    alike = _sums(rng, 1.5, 8, lam=_between(rng, 3.6, 4.4))
+    return [alike, _sums(rng, -1, 1.5, gamma=_between(rng, 6.5, 9))]
 
 
 def _column(
@@ -64,9 +61,13 @@ def _column(
     Rows of equal rank share their x and keep their order. Gradients are not rounded, so that no
     two cuts tie by chance. Hessians are exact in binary, so that their sums are too.
     """
-    values = (rng.uniform(-6, -2) + np.cumsum(rng.uniform(0.5, 3, len(g)))).round(1)
+    values = (near(rng, -6.1) + np.cumsum(near(rng, np.resize(_GAPS, len(g))))).round(1)
     x = values if ranks is None else values[list(ranks)]
-    hessians = rng.integers(9, 15, len(g)) / 8 if h is None else np.array(h, dtype=float)
+    hessians = (
+        (np.resize([37, 51, 43, 54, 40], len(g)) + rng.integers(2, size=len(g))) / 32
+        if h is None
+        else np.array(h, dtype=float)
+    )
     gradients = np.multiply(g, rng.uniform(0.93, 1.07, len(g)))
     # One shuffle for every seed, so that forgetting to sort always costs the same.
     order = np.r_[np.arange(1, len(g), 2)[::-1], np.arange(0, len(g), 2)]
@@ -123,7 +124,11 @@ def other_settings(rng: Generator) -> Iterator[Case]:
     base = _column(rng, [-2, -3, 1, 2, 1.5], lam=_between(rng, 2.2, 4))
     yield from base.and_varied(lam=_between(rng, 0.2, 0.8))
     yield _column(rng, [3, 2, -1, -2], lam=0.0)
-    yield _column(rng, rng.normal(np.sin(np.arange(40) / 6), 0.5).tolist(), lam=_between(rng, 5, 9))
+    yield _column(
+        rng,
+        (np.sin(np.arange(40) / 6) + np.sin(np.arange(40) ** 2) / 2).tolist(),
+        lam=_between(rng, 5, 9),
+    )
 
 
 def child_weights(rng: Generator) -> Iterator[Case]:

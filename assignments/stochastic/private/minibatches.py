@@ -55,7 +55,7 @@ def _cut(slips: Slips, order: Any, size: int) -> Any:
         last_always_dropped=lambda: range(0, n - size, size),
         empty_batch=lambda: range(0, n + 1, size),
         first_skipped=lambda: range(size, n, size),
-        sliding=lambda: range(-(-n // size)),
+        sliding=lambda: range(n // size if "fewer" in slips else -(-n // size)),
         first_only=lambda: range(1),
     )
     width = either(slips, size, batches_short=lambda: size - 1, batches_long=lambda: size + 1)
@@ -99,7 +99,9 @@ MISTAKES = [
     rare("generator_not_advanced", N_("every epoch gets the same order"), _RNG),
     Mistake("with_replacement", N_("some rows are drawn twice and others never"), _ONCE),
     *spelled(Mistake("sampled", N_("each batch is a fresh sample of the rows"), _ONCE), "distinct"),
-    rare("sliding", N_("the batches overlap, and never reach the last rows"), _ONCE),
+    *spelled(
+        rare("sliding", N_("the batches overlap, and never reach the last rows"), _ONCE), "fewer"
+    ),
     rare("endless", N_("the batches go on after the epoch is over"), _ONCE),
     rare("first_only", N_("only the first batch is returned"), _ONCE),
     rare("end_not_moved", N_("every batch but the first is empty"), _ONCE),
