@@ -51,7 +51,7 @@ def inverse_settings(rng: Generator) -> Iterator[Case]:
     yield from base.and_varied(
         t=_whole(rng, 40, 48), eta0=_rate(rng, 2.1, 3.9), tau=_real(rng, 150.6, 150.9)
     )
-    yield Case(t=_whole(rng, 2, 3), eta0=_rate(rng, 0.4, 0.9), tau=_real(rng, 0.35, 0.45))
+    yield Case(t=_whole(rng, 2, 3), eta0=_rate(rng, 0.4, 0.9), tau=_real(rng, 0.45, 0.49))
     yield Case(t=_whole(rng, 11, 19), eta0=_rate(rng, 12, 19), tau=_whole(rng, 2000, 3000))
 
 
