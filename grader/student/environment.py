@@ -8,6 +8,7 @@ not disturb each other. The kit's noxfile imports this from the wheel, before an
 import hashlib
 import importlib
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -126,6 +127,7 @@ def _create(folder: Path, *options: str) -> None:
     """With the virtualenv that nox brings, wherever that was installed."""
     from virtualenv import cli_run
 
+    logging.getLogger("virtualenv").setLevel(logging.ERROR)  # nox shows every level.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         plain = ["--clear", "--activators", "", "--no-periodic-update", "--app-data", scratch]
         cli_run([str(folder), *plain, *options], setup_logging=False)

@@ -1,18 +1,37 @@
 import json
+import os
 import shutil
+import signal
+import sys
+import time
+import zipfile
 
 import nbformat
+import psutil
 import pytest
 
 from grader.author import stubs
 from grader.course import creation
 from grader.course.creation import init
 from grader.course.folder import Course
+from grader.course.grading.run import grade
 from grader.course.release import release, remove_unlisted
 from grader.course.settings import parse
 from grader.errors import UserError
+from grader.handin.answers import read_answers
 from grader.i18n import speaking
-from tests.course.classroom import SETTINGS, edited, gradebook, put, snapshot
+from tests.course.classroom import (
+    RIGHT,
+    SETTINGS,
+    edited,
+    gradebook,
+    hand_in,
+    mark_by_hand,
+    nbgrader,
+    put,
+    snapshot,
+    totals,
+)
 
 
 def cells(path):
@@ -21,10 +40,10 @@ def cells(path):
     return {cell.id: cell for cell in content.cells}
 
 
-def edit_source(course, change):
-    content = nbformat.read(course.source_notebook("quiz"), as_version=4)
+def edit_source(course, change, name="quiz"):
+    content = nbformat.read(course.source_notebook(name), as_version=4)
     change(content.cells, {cell.id: cell for cell in content.cells})
-    put(course.source_notebook("quiz"), content)
+    put(course.source_notebook(name), content)
 
 
 def test_students_get_stubs_and_no_secret(course):
@@ -143,3 +162,146 @@ def test_an_assignment_that_left_the_settings_goes_unless_it_holds_work(course, 
     assert list(course.root.rglob("quiz*")) == []
     with gradebook(course) as book:
         assert {assignment.name for assignment in book.assignments} == {"essay", "test"}
+
+
+def test_rebuilt_keys_are_as_private_as_the_first(course):
+    shutil.rmtree(course.keys)
+    release(course)
+    assert (course.keys / "momentum.key").exists()
+    assert course.keys.stat().st_mode & 0o777 == 0o700
+    assert "/secret-seed" in (course.root / ".gitignore").read_text().split()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_init_leaves_no_process_and_no_folder(tmp_path, ending):
+    (scratch := tmp_path / "scratch").mkdir()
+    (desk := tmp_path / "desk").mkdir()
+    command = [sys.executable, "-m", "grader", "init", desk / "course"]
+    with psutil.Popen(command, env=os.environ | {"TMPDIR": str(scratch)}) as process:
+        family = []
+        while not any("torch" in each.path for p in family for each in p.memory_maps()):
+            assert process.poll() is None
+            time.sleep(0.1)
+            family = [process, *process.children(recursive=True)]
+        process.send_signal(ending)
+    _gone, alive = psutil.wait_procs(family[1:], timeout=30)
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+    assert list(desk.iterdir()) == []
+
+
+def test_the_gradebook_has_the_rows_that_nbgrader_would_write(course):
+    def rows():
+        with gradebook(course) as book:
+            found = book.find_notebook("essay", "essay")
+            described = [found, *found.grade_cells, *found.solution_cells, *found.source_cells]
+            return sorted(
+                (json.dumps(each.to_dict() | {"id": ""}, sort_keys=True) for each in described),
+            )
+
+    ours = rows()
+    nbgrader(course.root, "generate_assignment", "essay", "--force")
+    assert rows() == ours
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("beta=0.9)", "beta=0.8)", r"reads `momentum\(.*beta=0.8\)`.*beta=0.9.*would lose points"),
+        ("### BEGIN SOLUTION", "", "no `def momentum"),
+        ("### BEGIN SOLUTION", "### BEGIN SOLUTION\n    beta = 0.5", "solution of momentum gets"),
+        (
+            "### BEGIN SOLUTION",
+            "v = g if state is None else beta * state + g\n    return p - eta * v, v\n"
+            "    ### BEGIN SOLUTION",
+            "already earns 10 points",
+        ),
+    ],
+    ids=["default", "no marks", "wrong solution", "solution left in"],
+)
+def test_an_unfair_notebook_is_refused_and_the_last_release_stays(course, old, new, message):
+    def change(order, by_id):
+        assert old in by_id["momentum-answer"].source
+        by_id["momentum-answer"].source = by_id["momentum-answer"].source.replace(old, new)
+
+    edit_source(course, change, "essay")
+    course = edited(course, "conditioning = 6", "conditioning = 7")
+    before = snapshot(course.root)
+    with pytest.raises(UserError, match=message):
+        release(course)
+    assert snapshot(course.root) == before
+
+
+def kit_of(course, name):
+    with zipfile.ZipFile(course.kit(name)) as kit:
+        return {each: kit.read(each).decode(errors="replace") for each in kit.namelist()}
+
+
+def test_a_rewording_reaches_every_form_of_the_kit(course):
+    def change(order, by_id):
+        by_id["text-large_beta"].source = "## Trop d'élan\n\nPourquoi <b>zigzague</b>-t-il ?"
+        by_id["text-momentum"].source += "\n\nRelisez le cours 3."
+        answer = by_id["momentum-answer"]
+        answer.source = answer.source.replace('"""', '"""Sans boucle. ', 1)
+        order.insert(2, nbformat.v4.new_code_cell("SEED = 3"))
+
+    assert "Trop d" not in (before := kit_of(course, "essay"))["handout.html"]
+    assert read_answers(before["essay.py"]) == {"large_beta": ""}
+    edit_source(course, change, "essay")
+    release(course)
+    kit = kit_of(course, "essay")
+    for name in ("essay.ipynb", "essay.py", "handout.html"):
+        for words in ("zigzague", "Relisez le cours 3.", "SEED = 3"):
+            assert kit[name].count(words) == 1, (name, words)
+        assert "0,999" in before[name].replace("{,}", ",") or name == "handout.html"
+        assert "0,999" not in kit[name].replace("{,}", ",")
+    assert "Sans boucle." in kit["essay.py"]
+    assert "<b>" not in kit["handout.html"]
+    compile(kit["essay.py"], "essay.py", "exec")
+
+
+def test_an_instructors_own_question_is_asked_everywhere_and_marked(course):
+    def change(order, by_id):
+        roles = {"schema_version": 3, "grade": True, "solution": True, "locked": False}
+        own = {"nbgrader": roles | {"grade_id": "cell-1a2b", "points": 3}}
+        order.append(nbformat.v4.new_markdown_cell("## Scaling\n\nWhy rescale the axes?"))
+        order.append(nbformat.v4.new_markdown_cell("It lowers kappa.", metadata=own))
+
+    edit_source(course, change)
+    release(course)
+    kit = kit_of(course, "quiz")
+    for name in ("quiz.ipynb", "quiz.py", "handout.html"):
+        assert kit[name].count("Why rescale the axes?") == 1
+        assert "lowers kappa" not in kit[name]
+    assert read_answers(kit["quiz.py"]) == read_answers(kit["quiz.ipynb"]) == {"cell-1a2b": ""}
+
+    course = edited(course, append="questions = { cell-1a2b = 5 }")
+    release(course)
+    hand_in(course, "ada", kit["quiz.py"].replace("1a2b]\n", "1a2b]\nIt rounds the bowl.") + RIGHT)
+    grade(course, "quiz")
+    mark_by_hand(course, "ada", "cell-1a2b", 4.5)
+    grade(course, "quiz")
+    assert totals(course) == {"ada": "14.5"}
+    assert "It lowers kappa." in course.source_notebook("quiz").read_text("utf-8")
+
+
+def test_files_beside_the_source_notebook_reach_the_kit_until_they_are_removed(course):
+    folder = course.source_notebook("quiz").parent
+    data = put(folder / "data" / "bowl.csv", "1,2")
+    for name in ("README.md", "solutions.ipynb", ".DS_Store"):
+        put(folder / name, "Mine.")
+    release(course)
+    kit = kit_of(course, "quiz")
+    assert kit["data/bowl.csv"] == "1,2"
+    assert [name for name in kit if "Mine." in kit[name]] == ["README.md"]
+    assert "nox -s check" in kit["README.md"]
+    assert (released := course.root / "release/quiz/data/bowl.csv").exists()
+
+    data.unlink()
+    release(course)
+    assert not released.exists()
+    put(folder / "answers.py", RIGHT)
+    with pytest.raises(UserError, match=r"answers\.py already earns"):
+        release(course)
+    put(folder / "Quiz.py", "")
+    with pytest.raises(UserError, match=r"Rename source/quiz/Quiz\.py"):
+        release(course)
