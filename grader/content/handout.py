@@ -83,12 +83,12 @@ def handout_html(title: str, parts: Iterable[Section], points: Mapping[str, floa
         title=title,
         style=Path(__file__).with_name("handout.css").read_text(encoding="utf-8"),
         language=current_language(),
-        sections=[(each, _label(each, points), to_html(each.markdown)) for each in parts],
+        sections=[(each, label(each, points), to_html(each.markdown)) for each in parts],
         contents=_("Contents"),
     )
 
 
-def _label(section: Section, points: Mapping[str, float]) -> str:
+def label(section: Section, points: Mapping[str, float]) -> str:
     if (name := section.exercise or section.question) is None:
         return ""
     if name not in points:
@@ -144,7 +144,13 @@ def to_html(markdown: str) -> str:
         # latex2mathml spaces a decimal comma like that of a list, and glues ln to its neighbours.
         latex = latex.replace("{,}", r"\text{,}").replace(r"\ln ", r"\,\ln\,")
         try:
-            return convert(latex, display="block" if options["display_mode"] else "inline")
+            if not options["display_mode"]:
+                return convert(latex, display="inline")
+            # Formulas that stand side by side are apart, so that a narrow screen can stack them.
+            parts = latex.split(r"\qquad")
+            if any(re.search(r"\\(begin|left)\b", p) or p.count("{") != p.count("}") for p in parts):
+                parts = [latex]
+            return "".join(convert(part, display="block") for part in parts)
         except Exception:  # It has no common class for the LaTeX that it cannot read.
             return f"<code>{escape(latex)}</code>"
 

@@ -10,9 +10,9 @@ from grader.author.soundness import require_current_public_key
 from grader.course.bundles.wheel import Files
 from grader.course.settings import Assignment
 from grader.errors import UserError
-from grader.handin.reading import read_handin
+from grader.handin.reading import Unreadable, read_handin
 from grader.i18n import speaking
-from grader.judge.engine import Engine
+from grader.judge.engine import Engine, withheld
 from grader.judge.key import Keys
 from grader.nbgrader.released import ANSWER, Notebook, text_of
 from grader.result import Result
@@ -50,7 +50,7 @@ def require_signatures(assignment: Assignment, notebook: Notebook, path: Path) -
 def rehearse(assignment: Assignment, keys: Keys, solved: Files, kit: Files, path: Path) -> None:
     with Runner(assignment.limits) as runner, speaking("en"):
         engine = Engine(assignment.scheme, runner, keys)
-        result = _grade(engine, solved)
+        result = _grade(engine, solved, path.name)
         if failed := [each for each in result.exercises if each.status != "passed"]:
             first = failed[0]
             require_current_public_key(first.id)
@@ -63,7 +63,7 @@ def rehearse(assignment: Assignment, keys: Keys, solved: Files, kit: Files, path
                 require_current_public_key(name)
             raise UserError(f"{path} could not be graded. {result.withheld} {_NOTHING}")
         for name in (each for each in kit if _may_answer(each, kit[each], assignment)):
-            for given in _grade(engine, {name: kit[name]}).exercises:
+            for given in _grade(engine, {name: kit[name]}, name).exercises:
                 if given.points or given.status == "passed":
                     raise UserError(
                         f"As students would get it, {name} already earns {given.points:g} points "
@@ -77,12 +77,16 @@ def _may_answer(name: str, content: bytes, assignment: Assignment) -> bool:
     return name.endswith((".ipynb", ".py")) and mentioned
 
 
-def _grade(engine: Engine, files: Files) -> Result:
+def _grade(engine: Engine, files: Files, counted: str) -> Result:
     with TemporaryDirectory(prefix="grader-") as scratch:
         for name, content in files.items():
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             Path(scratch, name).write_bytes(content)
-        return engine.grade(read_handin(Path(scratch), list(engine.scheme.points)))
+        try:
+            handin = read_handin(Path(scratch, counted), engine.scheme.points, neighbours=True)
+        except Unreadable as problem:
+            return withheld(engine.scheme, str(problem))
+        return engine.grade(handin)
 
 
 def _signatures(source: str) -> Iterator[tuple[str, str]]:

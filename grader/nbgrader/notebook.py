@@ -47,14 +47,6 @@ def source_notebook(assignment: Assignment, course: str) -> Notebook:
     }
 
 
-def stock_texts() -> list[str]:
-    """What any release may hold, whatever its exercises and points, in the current language."""
-    exercises = catalog.exercises()
-    sections = [f"## {each.title}\n{each.markdown}" for each in handout.sections(exercises)]
-    hints = [f"{prefix}{_hint(name)}" for name in exercises for prefix in ("", "# ")]
-    return [*sections, *hints, stubs.stub_file(exercises), worth(1), worth(None), prompt()]
-
-
 def _roles(grade_id: str, *, solution: bool = False, points: float | None = None) -> dict[str, Any]:
     roles = {"grade": points is not None, "solution": solution, "locked": not solution}
     scored = {} if points is None else {"points": points}

@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from grader.judge.key import Keys
 from tests.learners import code
 
 pytestmark = pytest.mark.skipif(
@@ -49,6 +51,7 @@ def test_its_score_equals_grades(course, grader, root, tmp_path):
     written = results(root, "work.py", ANSWERS)
     assert 11 < written["score"] == graded["points"] < 15
     assert [t["score"] for t in written["tests"]] == [e["points"] for e in graded["exercises"]]
+    assert list(root.glob(f"runtime/venv/lib/*/site-packages/numpy-{version('numpy')}.dist-info"))
     assert not list(root.glob("runtime/venv/lib/*/site-packages/torch"))
 
 
@@ -76,3 +79,34 @@ def test_without_landlock_the_key_stays_unreadable(root):
         aside.rename(landlock)
     assert "PermissionError" in momentum["output"]
     assert schedule["score"] == 6
+
+
+def test_prints_and_errors_show_public_inputs_only(course, root):
+    telling = """
+def momentum(g, p, eta, state, t, beta=0.9):
+    if t == 1:
+        print(repr(float(eta)))
+    v = g if state is None else beta * state + g
+    return p - eta * v, v
+
+
+def inverse_time(*arguments, **options):
+    raise ValueError(repr((arguments, options)))
+"""
+
+    def numbers(keys):
+        samples = [s for name in ("momentum", "inverse_time") for s in keys[name].seeded]
+        return {repr(v) for s in samples for v in s.arguments.values() if isinstance(v, float)}
+
+    written = json.dumps(results(root, "work.py", telling))
+    public = numbers(Keys.public())
+    secret = {number for number in numbers(Keys(course.keys)) - public if len(number) > 8}
+    assert any(number in written for number in public if len(number) > 8)
+    assert secret and [number for number in secret if number in written] == []
+
+
+def test_a_grade_that_waits_has_no_score(root):
+    cell = {"cell_type": "markdown", "metadata": {}, "source": code("momentum.moving_average")}
+    written = results(root, "work.ipynb", json.dumps({"cells": [cell], "nbformat": 4}))
+    assert '"score"' not in json.dumps(written)
+    assert "text cell" in written["tests"][0]["output"]

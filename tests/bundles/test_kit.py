@@ -3,63 +3,137 @@ import io
 import json
 import os
 import shutil
+import site
 import subprocess
 import sys
 import zipfile
 import zlib
+from importlib.metadata import version
 from pathlib import Path
 
+import pytest
+
 import reference
+from grader.course.bundles.kit import pytest_file
 from tests.learners import code
 from tests.manual import commands_in
 
+WITH_SCIPY = """
+from scipy.linalg.blas import daxpy
 
-def test_from_the_zip_to_the_grade_with_nox_alone(course, grader, tmp_path):
-    kit = tmp_path / "mes devoirs d'été"
-    shutil.unpack_archive(course.root / "kits" / "week4.zip", kit)
 
-    def run(*command, **environment):
-        environment = os.environ | {"PYTHONUTF8": "1"} | environment
+def momentum(g, p, eta, state, t, beta=0.9):
+    v = g if state is None else beta * state + g
+    return daxpy(v.ravel(), p.ravel().copy(), a=-eta).reshape(p.shape), v
+"""
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache é")
+
+
+class Kit:
+    def __init__(self, course, folder, cache, name="week4"):
+        shutil.unpack_archive(course.kit(name), folder)
+        self.folder, self.python = folder, folder / ".venv" / "bin" / "python"
+        self.variables = {"PYTHONUTF8": "1", "XDG_CACHE_HOME": str(cache)}
+
+    def run(self, *command, **variables):
+        variables = os.environ | self.variables | variables
         return subprocess.run(
-            command, cwd=kit, env=environment, capture_output=True, encoding="utf-8"
+            command, cwd=self.folder, env=variables, capture_output=True, encoding="utf-8"
         )
 
-    def nox(*arguments):
-        return run(sys.executable, "-P", "-m", "nox", "-s", *arguments, PIP_NO_INDEX="1")
+    def nox(self, *arguments, online=False):
+        offline = {} if online else {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": ""}
+        return self.run(sys.executable, "-P", "-m", "nox", "-s", *arguments, **offline)
 
-    first = run(sys.executable, "-P", "-m", "nox", "-s", "check")
+    def version_of(self, module):
+        return self.run(self.python, "-c", f"import {module}; print({module}.__version__)").stdout
+
+
+def megabytes(*folders):
+    files = (file for folder in folders for file in folder.rglob("*"))
+    return sum(file.lstat().st_blocks * 512 for file in files) / 1e6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache as on Linux")
+def test_from_the_zip_to_the_grade_with_nox_alone(course, grader, cache, tmp_path):
+    kit = Kit(course, tmp_path / "mes devoirs d'été", cache)
+    offline = kit.nox("check")
+    assert "Check your connection" in offline.stderr and "Traceback" not in offline.stderr
+
+    # As after `pip install --user nox`: a bare Python, with nox in the user's own site-packages.
+    user = tmp_path / "user"
+    (packages := user / "lib" / f"python3.{sys.version_info.minor}" / "site-packages").mkdir(parents=True)
+    (packages / "nox.pth").write_text(site.getsitepackages()[0])
+    first = kit.run(sys._base_executable, "-m", "nox", "-s", "check", PYTHONUSERBASE=str(user))
     assert "Total: 0/20\n\nBegin with momentum" in first.stdout, first.stderr
-    python = kit / ".venv" / "bin" / "python"
-    for absent in ("torch", "nbgrader", "reference", "grader.course"):
-        assert "No module named" in run(python, "-c", f"import {absent}").stderr
+    assert len(first.stderr.splitlines()) < 5
+    assert megabytes(kit.folder, cache) < 130
+    assert kit.version_of("numpy").strip() == version("numpy")
+    for absent in ("scipy", "matplotlib", "torch", "nbgrader", "reference", "grader.course"):
+        assert "No module named" in kit.run(kit.python, "-c", f"import {absent}").stderr
 
-    stubs = (kit / "week4.py").read_text("utf-8")
-    (kit / "week4.py").write_text(stubs + code("momentum.state_lost"), "utf-8")
-    wrong = nox("check").stdout
+    script = kit.folder / "week4.py"
+    stubs = script.read_text("utf-8")
+    script.write_text(stubs + code("momentum.state_lost"), "utf-8")
+    wrong = kit.nox("check").stdout
     assert "the state is not carried" in wrong
     assert "nox -s hint -- momentum" in wrong
-    assert "Hint 1 of 3" in nox("hint", "--", "momentum").stdout
+    assert "Indice 1 sur 3" in kit.nox("hint", "--", "momentum", "--lang", "fr").stdout
 
-    answers = code("momentum.moving_average", "inverse_time.reciprocal")
-    (kit / "week4.py").write_text(stubs + answers, "utf-8")
-    screens = [nox(*command[2:]).stdout for command in commands_in("docs/students.md")]
-    checked, hinted, reported, submitted = screens
+    script.write_text(stubs + WITH_SCIPY, "utf-8")
+    assert "? momentum" in kit.nox("check").stdout
+    assert "Total: 10/20" in kit.nox("check", online=True).stdout
+    assert kit.version_of("scipy").strip() == version("scipy")
+
+    script.write_text(stubs + code("momentum.moving_average", "inverse_time.reciprocal"), "utf-8")
+    commands = commands_in("docs/students.md")
+    checked, hinted, reported, submitted = (kit.nox(*c[2:], online=True).stdout for c in commands)
     assert "Total: 11/20" in checked
     assert "Hint 2 of 3" in hinted
     assert "Total: 5/10" in reported
     assert "Total: 11/20" in submitted
-    assert "data:image/png" in (kit / "report.html").read_text("utf-8")
-    tests = run(python, "-m", "pytest", "-rp", "--tb=line").stdout
-    assert "PASSED test_checks.py::test_check[inverse_time-" in tests
+    assert "data:image/" in (kit.folder / "report.html").read_text("utf-8")
+    tests = kit.run(kit.python, "-m", "pytest", "-rp").stdout
+    assert "PASSED test_checks.py::test_inverse_time\n" in tests
     assert "the gradient is weighted by 1 − β" in tests
 
+    # A later kit, with another engine, needs no download and leaves the first as it was.
+    later = Kit(course, tmp_path / "later", cache)
+    (wheel,) = later.folder.glob("engine/*.whl")
+    with zipfile.ZipFile(wheel, "a") as archive:
+        archive.writestr("grader/newer.py", "__version__ = 2")
+    assert "Total: 0/20" in later.nox("check").stdout
+    assert (later.version_of("grader.newer"), kit.version_of("grader.newer")) == ("2\n", "")
+
+    # On a Python that the course's NumPy was not built for, any NumPy will do.
+    description = json.loads((later.folder / "kit.json").read_bytes())
+    description["libraries"]["versions"]["numpy"] = "1.19.5"
+    (later.folder / "kit.json").write_text(json.dumps(description))
+    assert "Total: 0/20" in later.nox("check", online=True).stdout
+
     (tmp_path / "class").mkdir()
-    shutil.copy(kit / "hand-in.zip", tmp_path / "class" / "tidy.zip")
-    shutil.move(kit, tmp_path / "class" / "whole_kit")
+    shutil.copy(kit.folder / "hand-in.zip", tmp_path / "class" / "tidy.zip")
+    shutil.move(kit.folder, tmp_path / "class" / "whole_kit")
     grader("grade", "week4", tmp_path / "class", "--course", course.root)
     for student in ("tidy", "whole_kit"):
         result = json.loads(course.result("week4", student).read_bytes())
         assert (result["points"], result["notes"]) == (11, [])
+
+
+def test_pytest_picks_one_exercise_by_its_name(tmp_path):
+    (tmp_path / "test_checks.py").write_text(pytest_file(["adam", "adamw", "sgd"]))
+
+    def picked(words):
+        command = [sys.executable, "-m", "pytest", "--co", "-q", "-k", words]
+        listed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+        return [line.partition("::test_")[2] for line in listed.splitlines() if "::" in line]
+
+    assert picked("adam") == ["adam"]
+    assert picked("not (test_adam)") == ["adamw", "sgd"]
 
 
 def unpacked(content):

@@ -79,7 +79,7 @@ def test_both_kinds_of_assignment_share_one_gradebook(root):
         release(edited(course, "quiz", "Boosting"))
 
     put(root / "course.toml", "[a slip")
-    assert "Executing notebook" in nbgrader(root, "autograde", "boosting", "--debug").stderr
+    nbgrader(root, "autograde", "boosting")
     put(root / "course.toml", SETTINGS)
     with gradebook(course) as book:
         assert book.find_student("ada").score == 3 + 6

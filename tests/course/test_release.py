@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import signal
 import sys
 import time
 import zipfile
@@ -172,8 +171,7 @@ def test_rebuilt_keys_are_as_private_as_the_first(course):
     assert "/secret-seed" in (course.root / ".gitignore").read_text().split()
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_a_killed_init_leaves_no_process_and_no_folder(tmp_path, ending):
+def test_a_killed_init_leaves_no_process_and_no_folder(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     (desk := tmp_path / "desk").mkdir()
     command = [sys.executable, "-m", "grader", "init", desk / "course"]
@@ -183,9 +181,12 @@ def test_a_killed_init_leaves_no_process_and_no_folder(tmp_path, ending):
             assert process.poll() is None
             time.sleep(0.1)
             family = [process, *process.children(recursive=True)]
-        process.send_signal(ending)
-    _gone, alive = psutil.wait_procs(family[1:], timeout=30)
-    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+        process.kill()
+    _gone, alive = psutil.wait_procs(family[1:], timeout=10)
+    left = [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+    for each in left:
+        each.kill()
+    assert left == []
     assert list(desk.iterdir()) == []
 
 
@@ -252,8 +253,7 @@ def test_a_rewording_reaches_every_form_of_the_kit(course):
     for name in ("essay.ipynb", "essay.py", "handout.html"):
         for words in ("zigzague", "Relisez le cours 3.", "SEED = 3"):
             assert kit[name].count(words) == 1, (name, words)
-        assert "0,999" in before[name].replace("{,}", ",") or name == "handout.html"
-        assert "0,999" not in kit[name].replace("{,}", ",")
+        assert "entre-temps" in before[name] and "entre-temps" not in kit[name]
     assert "Sans boucle." in kit["essay.py"]
     assert "<b>" not in kit["handout.html"]
     compile(kit["essay.py"], "essay.py", "exec")

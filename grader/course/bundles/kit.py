@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from importlib import metadata
 from pathlib import Path
@@ -40,15 +41,12 @@ def kit_files(
     python = f'python_version == "{sys.version_info.major}.{sys.version_info.minor}"'
     pins = [f"{each}=={libraries['versions'][each]}; {python}" for each in ("numpy", "scipy")]
     listed = [f"./engine/{wheel_name}", "pytest", *pins, *_own_libraries(assignment).values()]
-    tests = (_TEMPLATES / "kit_tests.py").read_text(encoding="utf-8") + "".join(
-        f'\n\ndef test_{each}():\n    check(HERE, "{each}")\n' for each in assignment.scheme.points
-    )
     ours = {
         "handout.html": handout_html(name, sections, assignment.maxima).encode(),
         script_name(assignment): script.encode(),
         f"{name}.ipynb": notebook,
         "noxfile.py": (_TEMPLATES / "kit_noxfile.py").read_bytes(),
-        "test_checks.py": tests.encode(),
+        "test_checks.py": pytest_file(assignment.scheme.points).encode(),
         "requirements.txt": "\n".join([*listed, ""]).encode(),
         task.KIT_FILE: _description(assignment, libraries=libraries, wheel=f"engine/{wheel_name}"),
         f"engine/{wheel_name}": wheel,
@@ -59,6 +57,13 @@ def kit_files(
     theirs = next((each for each in extra if each.lower() == "readme.md"), "README.md")
     both = b"\n\n".join(filter(None, [extra.get(theirs), readme.encode()]))
     return extra | ours | {theirs: both}
+
+
+def pytest_file(names: Iterable[str]) -> str:
+    return (
+        '"""A test for each exercise, for pytest and editors. There is nothing to change here."""\n'
+        '\npytest_plugins = ["grader.student.testing"]\n'
+    ) + "".join(f'\n\ndef test_{name}(check):\n    check("{name}")\n' for name in names)
 
 
 def gradescope_files(assignment: Assignment, keys: Keys) -> Files:

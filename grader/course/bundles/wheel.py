@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import io
+import json
 import stat
 import zipfile
 from base64 import urlsafe_b64encode
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from grader.content import catalog
 from grader.errors import UserError
+from grader.i18n import LANGUAGES, catalogue
 from grader.judge.key import Keys
 
 Files = dict[str, bytes]
@@ -24,8 +26,6 @@ _ALLOWED = (
     "grader/author/__init__.py",
     "grader/content/handout.*",
     "grader/student/templates/*",
-    "grader/locale/*/*.po",
-    "assignments/locale/*/*.po",
     "assignments/*/handout.*.md",
     "assignments/keys/**/*.key",
 )
@@ -39,6 +39,8 @@ def student_wheel() -> tuple[str, bytes]:
         Keys.public()[name]  # A missing key is the author's to hear of, not the student's.
     paths = {path for pattern in _ALLOWED for path in _ROOT.glob(pattern)} | _declarations()
     files = {path.relative_to(_ROOT).as_posix(): path.read_bytes() for path in sorted(paths)}
+    for language in LANGUAGES[1:]:
+        files[f"grader/locale/{language}.json"] = json.dumps(catalogue(language)).encode()
     # pip replaces an installed wheel only if the version differs.
     digest = hashlib.sha256(b"".join(files.values())).hexdigest()[:8]
     version = f"{metadata.version('descent-kit')}+student.x{digest}"
@@ -46,8 +48,9 @@ def student_wheel() -> tuple[str, bytes]:
 
 
 def requirements() -> list[str]:
-    """Those of the student half."""
-    return [each for each in metadata.requires("descent-kit") or [] if "extra ==" not in each]
+    """Those of the student half. Its texts come ready, so it needs no Babel to read them."""
+    base = [each for each in metadata.requires("descent-kit") or [] if "extra ==" not in each]
+    return [each for each in base if not each.startswith("babel")]
 
 
 def zipped(files: Files) -> bytes:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.handin.reading import Unreadable, read_handin
-from grader.i18n import speaking
+from grader.i18n import _, speaking
 from grader.judge.engine import Engine
 from grader.judge.key import Keys
 from grader.result import ExerciseResult
@@ -18,32 +18,31 @@ from grader.worker.runner import Runner, isolation_problem
 
 def results(root: Path, task: Task, limits: Limits) -> dict[str, Any]:
     try:
-        handin = read_handin(root / "submission", task.scheme.points)
+        handin = read_handin(root / "submission", task.scheme.points, kit=task.name)
     except Unreadable as problem:
         # The student sees this at once, and can upload again.
         return {"score": 0, "output": str(problem)}
     with Runner(limits, "user" if isolation_problem() else "sandbox") as runner:
         result = Engine(task.scheme, runner, Keys(root / "source" / "keys")).grade(handin)
+    notes = filter(None, [result.withheld, *result.notes, *written_answers(task.questions)])
+    content: dict[str, Any] = {"output": "\n".join(notes), "tests": list(map(_test, result.exercises))}
     if result.withheld:
-        # Without a score, Gradescope reports a failure of the autograder, not a zero.
-        return {"output": result.withheld}
-    return {
-        "score": result.points,
-        "output": "\n".join([*result.notes, *written_answers(task.questions)]),
-        "tests": [_test(exercise) for exercise in result.exercises],
-    }
+        # Without any score, Gradescope reports a failure of the autograder, not a zero.
+        return content
+    for test, exercise in zip(content["tests"], result.exercises, strict=True):
+        test |= {"score": exercise.points, "max_score": exercise.max_points}
+    return content | {"score": result.points}
 
 
 def _test(exercise: ExerciseResult) -> dict[str, Any]:
-    # Prints are left out: they would hand the secret inputs to a student who uploads twice.
-    lines = [exercise.message, *(check.figure for check in exercise.checks)]
+    printed = exercise.output and f"{_('Your code printed:')}\n{exercise.output}"
+    lines = [exercise.message, *(check.figure for check in exercise.checks), printed]
+    status = "passed" if exercise.status == "passed" else "failed"
     return {
         "name": exercise.id,
-        "score": exercise.points,
-        "max_score": exercise.max_points,
-        "status": "passed" if exercise.status == "passed" else "failed",
         "output": "\n".join(filter(None, lines)),
         "output_format": "text",
+        **({} if exercise.status == "waiting" else {"status": status}),
     }
 
 
