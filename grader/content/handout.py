@@ -148,7 +148,9 @@ def to_html(markdown: str) -> str:
                 return convert(latex, display="inline")
             # Formulas that stand side by side are apart, so that a narrow screen can stack them.
             parts = latex.split(r"\qquad")
-            if any(re.search(r"\\(begin|left)\b", p) or p.count("{") != p.count("}") for p in parts):
+            if any(
+                re.search(r"\\(begin|left)\b", p) or p.count("{") != p.count("}") for p in parts
+            ):
                 parts = [latex]
             return "".join(convert(part, display="block") for part in parts)
         except Exception:  # It has no common class for the LaTeX that it cannot read.

@@ -66,7 +66,9 @@ def test_from_the_zip_to_the_grade_with_nox_alone(course, grader, cache, tmp_pat
 
     # As after `pip install --user nox`: a bare Python, with nox in the user's own site-packages.
     user = tmp_path / "user"
-    (packages := user / "lib" / f"python3.{sys.version_info.minor}" / "site-packages").mkdir(parents=True)
+    (packages := user / "lib" / f"python3.{sys.version_info.minor}" / "site-packages").mkdir(
+        parents=True
+    )
     (packages / "nox.pth").write_text(site.getsitepackages()[0])
     first = kit.run(sys._base_executable, "-m", "nox", "-s", "check", PYTHONUSERBASE=str(user))
     assert "Total: 0/20\n\nBegin with momentum" in first.stdout, first.stderr

@@ -25,7 +25,10 @@ def results(root: Path, task: Task, limits: Limits) -> dict[str, Any]:
     with Runner(limits, "user" if isolation_problem() else "sandbox") as runner:
         result = Engine(task.scheme, runner, Keys(root / "source" / "keys")).grade(handin)
     notes = filter(None, [result.withheld, *result.notes, *written_answers(task.questions)])
-    content: dict[str, Any] = {"output": "\n".join(notes), "tests": list(map(_test, result.exercises))}
+    content: dict[str, Any] = {
+        "output": "\n".join(notes),
+        "tests": list(map(_test, result.exercises)),
+    }
     if result.withheld:
         # Without any score, Gradescope reports a failure of the autograder, not a zero.
         return content
