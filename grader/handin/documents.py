@@ -119,6 +119,3 @@ def _tidy(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")  # Files may have been joined.
     return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair.
-
-
-_decode = decode

@@ -155,9 +155,3 @@ class _Opener:
         self._spent["members"] += len(members)
         archive.check_count(self._spent["members"], self._name)
         return members
-
-
-class Files:  # Until grading/workers.py has moved to `read_handin`'s own message.
-    code, damage = True, False
-
-    def __init__(self, path: Path) -> None: ...

@@ -43,7 +43,7 @@ class Script:
         return [each for each in self.givers(name) if not each.is_stub]
 
     def definitions(self, *names: str) -> list[Statement]:
-        """The imports and definitions that these functions reach, and the constants above them."""
+        """The plain statements above these functions that they reach, or else definitions below."""
         ends = []
         for name in names:
             plain = [each for each in self.givers(name) if each.fragment.plain]
@@ -54,12 +54,11 @@ class Script:
         pending, seen = [*names], set(names)
         for name in pending:
             plain = [each for each in self._binders(name) if each.fragment.plain]
-            is_set = any(self._place[each] <= end for each in plain)
-            for each in plain:
-                if each.defined or self._place[each] <= end or (each.is_import and not is_set):
-                    kept.add(each)
-                    pending += (new := each.reads - seen)
-                    seen |= new
+            above = [each for each in plain if self._place[each] <= end]
+            for each in above or [each for each in plain if each.defined or each.is_import]:
+                kept.add(each)
+                pending += (new := each.reads - seen)
+                seen |= new
         return sorted(kept, key=self._place.__getitem__)
 
     def stands_alone(self, name: str) -> bool:

@@ -73,7 +73,7 @@ class Readings:
         """Of the definitions alone, already tried, and the whole file."""
         script = first.script
         # What the file did to the process, such as making a folder, can only cure an exception.
-        may_differ = any(each.kind in ("raised", "absent") for each in first.failures)
+        may_differ = any(each.kind in ("raised", "import", "absent") for each in first.failures)
         is_alone = not first.program.modules and script.stands_alone(exercise.id)
         if first.result.status == "passed" or (is_alone and not may_differ):
             return first

@@ -4,6 +4,7 @@ import __future__
 
 import builtins
 import dis
+import linecache
 import posixpath
 import re
 import sys
@@ -11,6 +12,7 @@ import time
 import traceback
 from collections.abc import Mapping, Sequence
 from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple
@@ -26,7 +28,7 @@ _PREFIX = "handin"
 """Student modules go by this name in `sys.modules`, so that they shadow none of ours."""
 _ANY_NAME = "*"
 
-_lines: dict[str, dict[int, str]] = {}
+_lines: dict[str, list[str]] = {}
 _failures: dict[str, dict[str, BaseException]] = {}
 """By module, the names that a failed statement would have bound."""
 
@@ -53,7 +55,7 @@ def locate(error: BaseException) -> Location | None:
         places.append((error.filename or "", error.lineno or 0))
     for file, line in reversed(places):
         if is_student_file(file):
-            return Location(file, line, _lines[file].get(line, "").strip())
+            return Location(file, line, "".join(_lines[file][line - 1 : line]).strip())
     return None
 
 
@@ -78,8 +80,8 @@ class Loaded:
     """A program that has run. It serves the student's files to the student's own imports."""
 
     def __init__(self, program: Program, root: Path, progress: Progress) -> None:
-        _lines.clear()
         _failures.clear()
+        _remember_lines(program)
         self._program, self._root = program, root
         self._paths = {module_name(path): path for path in program.modules}
         self._packages = {
@@ -274,7 +276,10 @@ class Loaded:
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         """With the next two, lets `importlib` find the student's files."""
         base = None if path else self._base(name, vars(self._main), 0)
-        return None if base is None else ModuleSpec(name, self, loader_state=base)  # type: ignore[arg-type]
+        if base is not None:
+            return ModuleSpec(name, self, loader_state=base)  # type: ignore[arg-type]
+        written = Path(f"{name}.py")  # By the program itself.
+        return spec_from_file_location(name, written) if written.is_file() else None
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return self._module(_joined(spec.loader_state, spec.name))
@@ -312,9 +317,17 @@ def _is_prepared(frame: FrameType | None) -> bool:
     return False
 
 
+def _remember_lines(program: Program) -> None:
+    """For our messages, and for `inspect` and `doctest`."""
+    _lines.clear()
+    for fragment in (each for file in (program.main, *program.modules.values()) for each in file):
+        lines, own = _lines.setdefault(fragment.file, []), fragment.source.split("\n")
+        lines += ["\n"] * (fragment.line - len(lines))
+        lines[fragment.line - 1 : fragment.line - 1 + len(own)] = [f"{line}\n" for line in own]
+        linecache.cache[fragment.file] = (0, None, lines, fragment.file)
+
+
 def _compile(fragment: Fragment) -> CodeType:
-    lines = _lines.setdefault(fragment.file, {})
-    lines.update(enumerate(fragment.source.split("\n"), fragment.line))
     flags = __future__.annotations.compiler_flag
     try:
         code = compile(fragment.source + "\n", fragment.file, "exec", flags, dont_inherit=True)

@@ -10,7 +10,7 @@ import psutil
 from grader.worker.messages import Limits
 from grader.worker.workspace import PROGRESS, Workspace
 
-POLL_SECONDS = 0.01
+POLL_SECONDS = 0.025
 MAX_THREADS = 64
 _MOST_EXCUSED = 3
 """Seconds of scratch work, which do not count against the function that follows it."""

@@ -187,6 +187,11 @@ SCRATCH = {
     "exit": "import sys\nsys.exit('SCRATCH')\n" + returning("int(bool(sys))"),
     "builtin": returning("sum([1])") + "sum = 'SCRATCH'",
     "helper's name": returning(1, "g") + returning("g()") + "g = 'SCRATCH'",
+    "helper written again": returning(1, "g") + returning("g()") + returning("'SCRATCH'", "g"),
+    "source of a function": "import inspect\ndef shown(g):\n    print(inspect.getsource(g))\n"
+    "    return g\n@shown\n" + ONE,
+    "module that it writes": "with open('made.py', 'w') as file: file.write('K = 1')\n"
+    "from made import K\n" + USES_K,
     "passed helper's name": "def g(x): return x\n"
     + returning("max(map(g, [1]))")
     + "g = 'SCRATCH'",

@@ -58,7 +58,7 @@ def test_waiting_for_a_busy_core_is_not_counted(hurried):
 
 def test_memory_is_counted_on_top_of_the_baseline():
     with Runner(Limits(memory_mb=20)) as runner:
-        assert value(run(runner, "x = np.ones(10**6); time.sleep(0.05)")) == 1
+        assert value(run(runner, "x = np.ones(10**6); time.sleep(0.1)")) == 1
         assert run(runner, "x = np.ones(10**7); time.sleep(5)").stopped == "memory"
 
 
