@@ -1,0 +1,43 @@
+"""The web page's slider for the booster: F1 by tree, with the student's leaf values."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from assignments.boosting.headline import F1_WITHIN_20_TREES, TARGET_F1
+from assignments.boosting.probes import boost_given_trees
+from grader.content.exercise import Trial
+from grader.i18n import _
+from grader.judge.key import Key
+from grader.web.playground import Axis, Figure, Line, Playground, Slider, decades
+from grader.worker.messages import Arguments, Array, Call, Function
+
+
+def boost(newton_leaves: Function, lam: float, **trees: Any) -> Array:
+    return boost_given_trees(partial(newton_leaves, lam=lam), **trees)
+
+
+def _call(key: Key, settings: Arguments) -> Call:
+    return Call(boost, key.published[0].arguments | settings)
+
+
+def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
+    (sample,), (data,) = key.published, key.data.values()
+    tables = sample.expected if obtained is None else obtained
+    reading = F1_WITHIN_20_TREES.read([Trial(sample.arguments, sample.expected, tables)], data)
+    assert reading.curve
+    trees = reading.curve.x
+    lines = [
+        Line("guide", [0, trees[-1]], [TARGET_F1] * 2, _("target")),
+        Line("lesson", trees, np.array(reading.curve.expected, float), _("lesson's settings")),
+    ]
+    if obtained is not None:
+        lines.append(Line("yours", trees, np.array(reading.curve.obtained, float), _("yours")))
+    x, y = Axis(_("trees"), [0, 5, 10, 15, 20]), Axis(_("test F1"), [0, 0.2, 0.4, 0.6, 0.8])
+    return Figure(x, y, lines, "" if obtained is None else reading.figure)
+
+
+PLAYGROUNDS = [
+    Playground("newton_leaves", [Slider("lam", "λ", [0, *decades(0, 3)], 0)], _call, _draw)
+]

@@ -1,0 +1,57 @@
+"""The web page's sliders for the schedule: the noise floor under the student's rates."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from assignments.stochastic import model
+from assignments.stochastic.headlines import ETA0, TAU, floor
+from assignments.stochastic.probes import rates
+from grader.i18n import _
+from grader.judge.key import Key
+from grader.web.playground import Axis, Figure, Line, Playground, Slider, decades
+from grader.worker.messages import Arguments, Array, Call
+
+
+def _call(key: Key, settings: Arguments) -> Call:
+    return Call(rates, key.published[0].arguments | settings)
+
+
+@lru_cache(maxsize=16)
+def _trained(table: bytes, width: int, schedule: bytes) -> Array:
+    return model.train(np.frombuffer(table).reshape(-1, width), np.frombuffer(schedule))
+
+
+def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
+    (sample,), (data,) = key.published, key.data.values()
+    rows, lowest = data["rows"], data["lowest"]
+    steps, epochs = np.arange(model.total_steps(rows)) + 1, np.arange(model.EPOCHS) + 1
+
+    def losses(sampled: Array) -> Array:
+        schedule = np.interp(steps, sample.arguments["steps"], sampled)
+        return _trained(rows.tobytes(), rows.shape[1], schedule.tobytes())
+
+    constant, lesson = losses(np.full_like(sample.expected, ETA0)), losses(sample.expected)
+    lines = [
+        Line("guide", epochs, constant - lowest, _("constant η = {eta:g}").format(eta=ETA0)),
+        Line("lesson", epochs, lesson - lowest, _("lesson's settings")),
+    ]
+    text = _(
+        "The lesson's schedule ends at {lesson:.1e}. A constant step stalls at {constant:.1e}."
+    )
+    said = [text.format(lesson=floor(lesson, lowest), constant=floor(constant, lowest))]
+    if obtained is not None:
+        yours = losses(obtained)
+        lines.append(Line("yours", epochs, yours - lowest, _("yours")))
+        finite = np.isfinite(yours).all()
+        text = (
+            _("Your run ends {floor:.1e} above the optimum.") if finite else _("Your run blows up.")
+        )
+        said.insert(0, text.format(floor=floor(yours, lowest)))
+    x = Axis(_("epoch"), range(0, model.EPOCHS + 1, 50))
+    y = Axis(_("loss above the optimum"), [10.0**power for power in range(-7, 1)], log=True)
+    return Figure(x, y, lines, "\n".join(said))
+
+
+_SLIDERS = Slider("eta0", "η₀", decades(-2, 1), ETA0), Slider("tau", "τ", decades(1, 5), TAU)
+PLAYGROUNDS = [Playground("inverse_time", _SLIDERS, _call, _draw)]

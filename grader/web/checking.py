@@ -1,0 +1,245 @@
+"""The page's side of Python. It runs in the judge's worker, and python.js calls it.
+
+A worker cannot wait for another. So when the engine needs the student's code run, `Replay` breaks
+it off, the page runs that job, and the engine starts again with one more reply.
+"""
+
+import json
+import shutil
+from base64 import b64decode
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.browser import outcome
+from grader.errors import UserError
+from grader.handin.answers import Question, as_script
+from grader.handin.reading import HandIn, read_handin
+from grader.handin.record import UPLOAD, packed
+from grader.i18n import _, speaking
+from grader.judge.engine import Engine
+from grader.judge.failures import describe_failure, describe_stop
+from grader.judge.key import Keys
+from grader.result import ExerciseResult, Result
+from grader.student.hints import hinting_by, next_hints
+from grader.student.page import exercise_card
+from grader.student.rendering import prose
+from grader.student.task import KIT_FILE, Task
+from grader.web.opening import companions, opened
+from grader.web.playground import playgrounds
+from grader.worker.jobs import pack_job
+from grader.worker.messages import Call, Failure, Limits, Program, Reply
+
+Json = dict[str, Any]
+Message = tuple[Json, bytes]
+
+# page.py puts these files beside this one.
+_KIT = Path(__file__).with_name("kit")
+_TASK = Task.described(json.loads((_KIT / KIT_FILE).read_bytes()))
+_PAGE = json.loads((_KIT / "page.json").read_bytes())
+_KEYS = Keys.public()
+_FOLDER = Path(mkdtemp(), "work")
+
+
+class Unanswered(BaseException):
+    """Not an Exception, which the engine would take for a fault of its own."""
+
+
+class Replay:
+    """The backend of one request. It knows only the replies that the page has brought."""
+
+    def __init__(self, request: Json) -> None:
+        self.limits = Limits()
+        self._request = request
+        self._replies: dict[bytes, Reply] = {}
+        self._job, self._calls, self._fresh = b"", 0, True
+
+    def run(self, program: Program, calls: Sequence[Call]) -> Reply:
+        self._job, self._calls = pack_job(program, calls), len(calls)
+        if self._job not in self._replies:
+            raise Unanswered
+        self._fresh = False
+        return self._replies[self._job]
+
+    def reset(self) -> None:
+        self._fresh = True
+
+    def attempt(self) -> Message:
+        """The request's answer, or else the next job to run."""
+        self.reset()
+        try:
+            return _ACTIONS[self._request["action"]](self._request, self)
+        except Unanswered:
+            return {"job": True, "fresh": self._fresh, "seconds": self.limits.seconds}, self._job
+
+    def learn(self, run: Json, data: bytes) -> None:
+        output, answer = data[: run["printed"]], data[run["printed"] :] or None
+        ending = run["stopped"], run["statement"], run["doubt"]
+        self._replies[self._job] = outcome.reply(self._calls, answer, output, *ending)
+
+
+def _exposed(function: Callable[[Any, bytes], Message]) -> Callable[[bytes], bytes]:
+    """A message is a line of JSON, then any bytes."""
+
+    def call(message: bytes) -> bytes:
+        header, _newline, data = message.partition(b"\n")
+        with speaking(_TASK.language or "en"):
+            try:
+                reply, data = function(json.loads(header), data)
+            except UserError as error:
+                reply, data = {"refusal": str(error)}, b""
+        return json.dumps(reply).encode() + b"\n" + data
+
+    return call
+
+
+_replay = Replay({})
+
+
+@_exposed
+def warm(_request: Json, _data: bytes) -> Message:
+    """Calling it imports this module, while the student's worker starts."""
+    return {}, b""
+
+
+@_exposed
+def begin(request: Json, _data: bytes) -> Message:
+    global _replay
+    _replay = Replay(request)
+    return _replay.attempt()
+
+
+@_exposed
+def resume(run: Json, data: bytes) -> Message:
+    _replay.learn(run, data)
+    return _replay.attempt()
+
+
+@_exposed
+def hints(request: Json, _data: bytes) -> Message:
+    with TemporaryDirectory() as folder:
+        *_earlier, given = (
+            next_hints(request["name"], Path(folder)) for _n in range(request["count"])
+        )
+    return {
+        "html": _paragraphs(given or [_("This exercise has no hints.")]),
+        "shown": len(given),
+    }, b""
+
+
+@_exposed
+def open_files(sizes: list[tuple[str, int]], data: bytes) -> Message:
+    with TemporaryDirectory() as folder:
+        start = 0
+        for name, size in sizes:
+            (path := Path(folder, name)).write_bytes(data[start : (start := start + size)])
+        return opened(path if len(sizes) == 1 else path.parent, _TASK), b""
+
+
+def _read(request: Json, tail: str = "") -> HandIn:
+    return _laid_out(request["code"] + tail, tuple(request["files"].items()))
+
+
+@lru_cache(maxsize=1)
+def _laid_out(code: str, files: tuple[tuple[str, str], ...]) -> HandIn:
+    """The folder that the student would have with the kit."""
+    shutil.rmtree(_FOLDER, ignore_errors=True)
+    for name, data in [*_PAGE["files"].items(), *files]:
+        (_FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
+        (_FOLDER / name).write_bytes(b64decode(data))
+    _FOLDER.mkdir(exist_ok=True)
+    (_FOLDER / _PAGE["script"]).write_bytes(code.encode(errors="replace"))
+    return read_handin(_FOLDER, _TASK.scheme.points, kit=_TASK.name)
+
+
+def _grade(task: Task, handin: HandIn, backend: Replay) -> Result:
+    result = Engine(task.scheme, backend, public=_KEYS).grade(handin)
+    if not result.exercises:
+        raise UserError(result.withheld)
+    return result
+
+
+def _check(request: Json, backend: Replay) -> Message:
+    handin = _read(request)
+    task = _TASK.only([request["only"]] if request.get("only") else [])
+    return _verdict(_grade(task, handin, backend), handin), b""
+
+
+def _hand_in(request: Json, backend: Replay) -> Message:
+    """The very files that will be uploaded are checked, so that these points are theirs."""
+    questions = [Question(*each) for each in _PAGE["questions"]]
+    answers, script = request["answers"], _PAGE["script"]
+    handin = _read(request, "\n\n" + as_script(questions, answers) if questions else "")
+    result = _grade(_TASK, handin, backend)
+    (main,) = (each for each in handin.scripts if each.name == script)
+    files = {script: (_FOLDER / script).read_bytes(), **companions(handin, main)}
+
+    advice = [_("Upload {file} to your course's site. It holds {names}.")]
+    advice[0] = advice[0].format(file=UPLOAD, names=", ".join(files))
+    if unfinished := [e.id for e in result.exercises if e.status not in ("passed", "waiting")]:
+        advice.append(_("Still unfinished: {names}.").format(names=", ".join(unfinished)))
+    if blank := [q.title or q.id for q in questions if not answers.get(q.id, "").strip()]:
+        advice.append(_("Questions still blank: {names}.").format(names=", ".join(blank)))
+    verdict = _verdict(result, handin) | {"file": UPLOAD, "advice": "\n".join(advice)}
+    return verdict, packed(files, script, result)
+
+
+def _play(request: Json, backend: Replay) -> Message:
+    name, settings = request["only"], request["settings"]
+    playground, key = playgrounds([name])[name], _KEYS[name]
+    obtained, problem = None, ""
+    if (program := _read(request).program(name)) is None:
+        problem = _("To see your own run, write `{name}`.").format(name=name)
+    elif request["broken"]:
+        problem = _("To see your own run, mend the error in `{name}`.").format(name=name)
+    elif (reply := backend.run(program, [playground.call(key, settings)])).stopped:
+        problem = describe_stop(reply.stopped, backend.limits)[1]
+    elif isinstance(found := reply.outcomes[0], Failure):
+        problem = describe_failure(found)
+    else:
+        obtained = found
+    figure = playground.draw(key, settings, obtained)
+    caption = Markup("\n").join(
+        filter(None, [prose(problem, verbatim=True), prose(figure.caption)])
+    )
+    return {"svg": figure.svg(), "caption": caption}, b""
+
+
+_ACTIONS = {"check": _check, "hand_in": _hand_in, "play": _play}
+
+
+def _verdict(result: Result, handin: HandIn) -> Json:
+    exercises = {
+        each.id: {
+            "status": each.status,
+            "points": each.points,
+            "summary": each.summary.replace("`", ""),
+            "card": _card(each),
+            "line": each.fault.line if each.fault and each.fault.file == _PAGE["script"] else 0,
+            "absent": not handin.defines(each.id),
+        }
+        for each in result.exercises
+    }
+    return {"exercises": exercises, "notes": _paragraphs(result.notes)}
+
+
+def _card(exercise: ExerciseResult) -> str:
+    exercise = hinting_by(_("the Hint button"), exercise)
+    if exercise.status == "waiting":
+        text = _(
+            "This page cannot check it, which does not mean that it is wrong. You can hand it in "
+            "as it is, or first put your code in the kit, `{name}.zip`, and run `nox -s check`."
+        )
+        exercise = replace(exercise, message=f"{exercise.message}\n{text.format(name=_TASK.name)}")
+    return exercise_card(exercise, [], styled=False)
+
+
+def _paragraphs(texts: Sequence[str]) -> str:
+    return "".join(
+        Markup('<p class="note text">{}</p>').format(prose(text, verbatim=True)) for text in texts
+    )

@@ -1,0 +1,131 @@
+"""Writes the page: the handout, the editor and Python itself, in one file that fetches nothing."""
+
+import gzip
+import io
+import json
+import re
+import zipfile
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from importlib import metadata
+from pathlib import Path
+
+from grader.author.stubs import stub
+from grader.browser import bundle, runtime
+from grader.content import catalog
+from grader.content.handout import Section, label, to_html
+from grader.handin.answers import without_questions
+from grader.i18n import catalogue, current_language
+from grader.result import MARKS
+from grader.student.rendering import template
+from grader.student.task import KIT_FILE, Task
+from grader.web.playground import playgrounds
+from grader.worker.messages import Limits
+
+Files = Mapping[str, bytes]
+
+_HERE = Path(__file__).parent
+_LIBRARIES = ("jinja2", "markupsafe")
+
+
+def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: str) -> bytes:
+    """`kit` is what the kit's zip holds, and `extra` the instructor's own part of that.
+
+    The texts are in the current language. Raises runtime.Missing.
+    """
+    task = Task.described(json.loads(kit[KIT_FILE]))
+    script = re.sub(r"\W", "_", task.name) + ".py"
+    points, sliders = task.scheme.points, playgrounds(task.scheme.points)
+    editor = {
+        package.npm.rpartition("@")[0]: package.contents() for package in runtime.packages("web")
+    }
+    known = {
+        "script": script,
+        "files": {name: b64encode(data).decode() for name, data in extra.items()},
+        "questions": [
+            (each.question, each.title, each.markdown, task.questions.get(each.question))
+            for each in sections
+            if each.question
+        ],
+    }
+    files = bundle.files(_python(kit, points, known))
+    settings = {
+        "storage": f"descent/{course_id}/{task.name}",
+        "points": list(points.items()),
+        "marks": MARKS,
+        "script": _blank(kit[script].decode()),
+        "stubs": {name: stub(name) for name in points},
+        "worker": _address(bundle.script().encode()),
+        "module": "grader.web.worker",
+        "memory_mb": Limits().memory_mb,
+        "runtime_files": len(files),
+    }
+    page = template("kit.html").render(
+        name=task.name,
+        exercises=points,
+        maximum=task.scheme.max_points,
+        sections=[
+            (each, label(each, points | task.questions), to_html(each.markdown))
+            for each in sections
+        ],
+        playgrounds={name: each.sliders for name, each in sliders.items()},
+        kit=settings,
+        handout_style=(_HERE.parent / "content/handout.css").read_text("utf-8"),
+        modules={
+            name: _address(data)
+            for name, package in editor.items()
+            for file, data in package.items()
+            if file.endswith(".js")
+        },
+        runtime={name: _compressed(data) for name, data in files.items()},
+        licences=_licences(editor),
+    )
+    return page.encode()
+
+
+def _blank(script: str) -> str:
+    """The page has its own places for written answers, and no use for the line on nox."""
+    return re.sub(r"(?m)^#.*`nox .*\n", "", without_questions(script), count=1)
+
+
+def _python(kit: Files, names: Iterable[str], known: object) -> dict[str, bytes]:
+    """The kit's own wheel, what the page adds to it, and what checking.py must know."""
+    (wheel,) = (data for name, data in kit.items() if re.fullmatch(r"engine/.*\.whl", name))
+    needless = re.compile(
+        rf"\.(po|md)$|\.dist-info/|^assignments/keys/(?!({'|'.join(names)})\.key)"
+    )
+    with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
+        files = {n: archive.read(n) for n in archive.namelist() if not needless.search(n)}
+    files |= bundle.sources(
+        "grader.web", "grader.browser.guest", "grader.browser.outcome", *_LIBRARIES
+    )
+    root = catalog.FOLDER.parent
+    for path in [*catalog.FOLDER.glob("*/playground.py"), _HERE / "templates/figure.svg"]:
+        files[path.relative_to(root).as_posix()] = path.read_bytes()
+    language = current_language()
+    files[f"grader/locale/{language}.json"] = json.dumps(catalogue(language)).encode()
+    files["grader/web/kit/page.json"] = json.dumps(known).encode()
+    files[f"grader/web/kit/{KIT_FILE}"] = kit[KIT_FILE]
+    return files
+
+
+def _address(script: bytes) -> str:
+    """From a file on disk, browsers load workers and modules from no other kind of address."""
+    return f"data:text/javascript;base64,{b64encode(script).decode()}"
+
+
+@lru_cache(maxsize=32)
+def _compressed(data: bytes) -> str:
+    return b64encode(gzip.compress(data, 6, mtime=0)).decode()
+
+
+def _licences(editor: Mapping[str, Mapping[str, bytes]]) -> str:
+    texts = {name: package["LICENSE"].decode() for name, package in editor.items()}
+    for name in _LIBRARIES:
+        found = (file for file in metadata.files(name) or () if "LICENSE" in file.name)
+        texts[name] = "\n".join(file.read_text("utf-8") for file in found)
+    texts["pyodide"] = "Mozilla Public License 2.0. Source: https://github.com/pyodide/pyodide"
+    texts["python"] = "Python Software Foundation License: https://docs.python.org/3/license.html"
+    texts["numpy"] = "Its licences are in site-packages.zip, above."
+    return "\n\n".join(f"== {name}\n{text}" for name, text in texts.items())

@@ -1,0 +1,383 @@
+// The page's controls. Every verdict, hint and drawing comes from checking.py.
+
+const $ = (selector) => document.querySelector(selector);
+const all = (selector, parent = document) => [...parent.querySelectorAll(selector)];
+const kit = JSON.parse($("#kit").textContent);
+const texts = JSON.parse($("#texts").textContent);
+const maxima = Object.fromEntries(kit.points);
+const names = Object.keys(maxima);
+const say = (key, values = {}) => texts[key].replace(/{(\w+)}/g, (_, name) => values[name]);
+const number = (value) => value.toLocaleString(document.documentElement.lang, { maximumFractionDigits: 6 });
+const chip = (name) => $(`[data-exercise="${name}"]`);
+
+// Saving
+
+const blank = { code: kit.script, answers: {}, files: {}, hints: {}, offered: names, current: names[0] };
+let work = structuredClone(blank);
+let results = {};
+
+function load() {
+  try {
+    const saved = JSON.parse(localStorage.getItem(kit.storage));
+    if (typeof saved?.code === "string") work = { ...structuredClone(blank), ...saved };
+    localStorage.setItem("descent", "1");
+  } catch {
+    $("#unsaved").hidden = false;
+  }
+  // A new release of the page may have added exercises, or dropped some.
+  const added = names.filter((name) => !work.offered.includes(name));
+  work.code += added.filter((name) => !work.code.includes(`${name}(`)).map(stubOf).join("");
+  work.offered = [...work.offered, ...added];
+  if (!names.includes(work.current)) work.current = names[0];
+}
+
+function stubOf(name) {
+  return `\n\n${kit.stubs[name]}\n`;
+}
+
+function save() {
+  try {
+    localStorage.setItem(kit.storage, JSON.stringify(work));
+    $("#unsaved").hidden = true;
+  } catch {
+    $("#unsaved").hidden = false;
+  }
+}
+
+// Shows other work than what was typed here.
+function adopt(other) {
+  work = other;
+  if (editor.code !== work.code) {
+    editor.code = work.code;
+    results = {};
+  }
+  for (const area of all("[data-answer]")) area.value = work.answers[area.dataset.answer] ?? "";
+  render();
+}
+
+// Showing
+
+function show(view) {
+  document.body.dataset.view = view;
+  for (const button of all("[data-show]")) button.ariaPressed = button.dataset.show === view;
+}
+
+function tell(text, earlier) {
+  $("#message").hidden = !text;
+  $("#message span").textContent = text;
+  $("#undo").hidden = !earlier;
+}
+
+function busy(text, done) {
+  $("#status").textContent = $("#status").title = text;
+  $("#progress").hidden = Boolean(done);
+}
+
+// An exercise that the page cannot check counts neither for nor against.
+function total() {
+  const sum = (values) => Math.round(100 * values.reduce((a, b) => a + b, 0)) / 100;
+  const checkable = names.filter((name) => results[name]?.status !== "waiting");
+  const points = sum(checkable.map((name) => results[name]?.points ?? 0));
+  const maximum = sum(checkable.map((name) => maxima[name]));
+  const rest = sum([...Object.values(maxima), -maximum]);
+  $("#gauge").value = points;
+  const score = `${number(points)}/${number(maximum)}`;
+  return rest ? `${maximum ? `${score}, ` : ""}${say("unchecked", { points: number(rest) })}` : score;
+}
+
+let shownCard;
+function render() {
+  for (const name of names) {
+    const { status = "todo", points = 0, edited } = results[name] ?? {};
+    const [mark, score, spoken] = chip(name).children;
+    chip(name).className = `${status} ${edited ? "edited" : ""}`;
+    chip(name).ariaCurrent = name === work.current ? "true" : null;
+    mark.textContent = kit.marks[status];
+    score.textContent = `${status === "waiting" ? "?" : number(points)}/${number(maxima[name])}`;
+    spoken.textContent = `, ${say(status)}`;
+  }
+  for (const button of all("[data-question]")) {
+    button.className = work.answers[button.dataset.question]?.trim() ? "answered" : "todo";
+  }
+  $("#total").textContent = total();
+  document.body.classList.toggle("complete", names.every((name) => results[name]?.status === "passed"));
+  const result = results[work.current];
+  const card = result?.card ?? "";
+  if (shownCard !== card) {
+    $("#card").innerHTML = shownCard = card;
+    $("#result").scrollTop = 0;
+  }
+  $("#check span").textContent = say("check", { name: work.current });
+  $("#welcome").hidden = Boolean(card);
+  $("#edited").hidden = !(card && result.edited);
+  $("#play").hidden = !playgroundOf(work.current);
+  $("#stub").hidden = !result?.absent;
+}
+
+function select(name) {
+  if (name !== work.current) $("#hints").replaceChildren();
+  work.current = name;
+  chip(name).scrollIntoView({ inline: "nearest", block: "nearest" });
+  render();
+}
+
+function visit(name) {
+  select(name);
+  $(`#exercise-${name}`)?.scrollIntoView();
+  editor.goTo(name);
+  editor.markFault(results[name]?.edited ? 0 : results[name]?.line);
+  save();
+}
+
+function write(name) {
+  show("work");
+  visit(name);
+  editor.view.focus();
+}
+
+// Asking Python
+
+function report(error) {
+  if (error === CANCELLED || !$("#blocked").hidden) return;
+  busy(say("stopped"), true);
+  tell(error.refusal ?? say("failure", { cause: String(error.message ?? error).trim().split("\n").pop() }));
+  if (!error.refusal) console.error(error);
+}
+
+let checking;
+async function check(only, action = "check") {
+  const request = (checking = { action, only, ...structuredClone(work) });
+  python.ready.then(() => checking === request && busy(say("checking")), () => {});
+  $("#stop").hidden = false;
+  $("#result").ariaBusy = "true";
+  try {
+    const [verdict, bytes] = await python.perform(request);
+    const edited = request.code !== work.code;
+    for (const [name, result] of Object.entries(verdict.exercises)) results[name] = { ...result, edited };
+    $("#notes").innerHTML = verdict.notes;
+    const wrong = names.find((name) => ["failed", "error"].includes(results[name]?.status));
+    const settled = only || edited || ["failed", "error"].includes(results[work.current].status);
+    if (!settled && wrong) visit(wrong);
+    else if (!settled && results[work.current].absent) visit(names.find((name) => !results[name].absent) ?? work.current);
+    render();
+    const result = results[work.current];
+    if (!edited) editor.markFault(result?.line, true);
+    const first = only ? `${only}: ${verdict.exercises[only].summary || say(verdict.exercises[only].status)}. ` : "";
+    busy(first + say("total", { score: total() }), true);
+    return [verdict, bytes];
+  } catch (error) {
+    report(error);
+  } finally {
+    if (checking === request) {
+      checking = null;
+      $("#stop").hidden = true;
+      $("#result").ariaBusy = "false";
+      for (const form of all("[data-playground]")) stale.add(form);
+      redraw();
+    }
+  }
+}
+
+async function download() {
+  const [verdict, bytes] = (await check(null, "hand_in")) ?? [];
+  if (!verdict) return;
+  const link = document.createElement("a");
+  Object.assign(link, { href: URL.createObjectURL(new Blob([bytes], { type: "application/zip" })), download: verdict.file });
+  link.click();
+  tell(window.top === window ? verdict.advice : `${verdict.advice} ${say("framed")}`);
+}
+
+async function open(files) {
+  if (!files.length) return;
+  const [opened] = await python.ask("open_files", files.map((file) => [file.name, file.size]), ...files);
+  const { code, answers, files: others, notes } = opened;
+  const earlier = work.code === kit.script && !Object.values(work.answers).some(Boolean) ? null : structuredClone(work);
+  adopt({ ...work, code, files: others, answers: { ...work.answers, ...answers } });
+  save();
+  tell([say("opened", { name: opened.name }), ...notes].join("\n"), earlier);
+  $("#undo").onclick = () => {
+    const replaced = work;
+    adopt(earlier);
+    save();
+    tell("");
+    if (replaced.code !== work.code) check();
+  };
+  show("work");
+  editor.goTo(work.current);
+  await check();
+}
+
+async function hint() {
+  const name = work.current;
+  // The first press shows again the hints of an earlier visit.
+  const count = $("#hints").children.length ? (work.hints[name] ?? 0) + 1 : work.hints[name] || 1;
+  const [{ html, shown }] = await python.ask("hints", { name, count });
+  work.hints[name] = shown;
+  save();
+  if (name !== work.current) return;
+  $("#hints").innerHTML = html;
+  $("#result").scrollTop = 0;
+}
+
+// Playing
+
+const playgroundOf = (name) => $(`[data-playground="${name}"]`);
+const stale = new Set(all("[data-playground]"));
+const inSight = new Set();
+let drawing = false;
+
+function settingsOf(form) {
+  return Object.fromEntries(
+    all("input", form).map((slider) => {
+      const value = Number(slider.dataset.values.split(" ")[slider.value]);
+      slider.ariaValueText = slider.nextElementSibling.textContent = number(value);
+      return [slider.name, value];
+    }),
+  );
+}
+
+// One drawing at a time, with the latest settings, and never in the way of a check.
+async function redraw() {
+  const form = [...stale].find((each) => inSight.has(each));
+  if (!form || drawing || checking) return;
+  const only = form.dataset.playground;
+  // Code that hung or crashed in its check would only do so again.
+  const broken = results[only]?.status === "error" && !results[only].edited;
+  stale.delete(form);
+  drawing = true;
+  try {
+    const [{ svg, caption }] = await python.perform({ action: "play", only, broken, settings: settingsOf(form), ...work });
+    form.querySelector(".drawing").innerHTML = svg;
+    form.querySelector(".caption").innerHTML = caption;
+  } catch (error) {
+    report(error);
+  }
+  drawing = false;
+  redraw();
+}
+
+const watcher = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) inSight[isIntersecting ? "add" : "delete"](target);
+  redraw();
+});
+
+// Starting
+
+load();
+const editor = new Editor($("#editor"), work.code, say("editor"), (changed) => {
+  const name = editor.nameAtCursor;
+  if (changed) {
+    work.code = editor.code;
+    for (const each of names.includes(name) ? [name] : names) if (results[each]) results[each].edited = true;
+    for (const form of all("[data-playground]")) stale.add(form);
+  }
+  select(names.includes(name) ? name : work.current);
+  if (changed) save();
+});
+
+async function runtime() {
+  while (document.readyState === "loading") {
+    $("#progress").value = (0.3 * all("[data-file]").length) / kit.runtime_files;
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  const files = all("[data-file]").map(async (file) => {
+    file.remove();
+    return [file.dataset.file, await unpack(file.textContent)];
+  });
+  return Object.fromEntries(await Promise.all(files));
+}
+
+const python = new Python(kit, runtime(), (stage) => ($("#progress").value = stage === "python" ? 0.4 : 0.7));
+python.ready.then(
+  () => {
+    $("#progress").removeAttribute("value");
+    if (!checking) busy(say("ready"), true);
+  },
+  (error) => {
+    console.error(error);
+    $("#blocked").hidden = false;
+    busy(say("stopped"), true);
+  },
+);
+
+for (const button of all("[data-exercise]")) button.onclick = () => visit(button.dataset.exercise);
+for (const button of all("[data-write]")) button.onclick = () => write(button.dataset.write);
+for (const button of all("[data-show]")) {
+  button.onclick = () => {
+    show(button.dataset.show);
+    if (button.dataset.show === "work" && !editor.view.scrollDOM.scrollTop) editor.goTo(work.current);
+  };
+}
+for (const button of all("[data-question]")) {
+  button.onclick = () => {
+    show("lesson");
+    $(`#question-${button.dataset.question}`).scrollIntoView();
+    $(`#answer-${button.dataset.question}`).focus();
+  };
+}
+for (const area of all("[data-answer]")) {
+  area.oninput = () => {
+    work.answers[area.dataset.answer] = area.value;
+    save();
+    render();
+  };
+}
+for (const form of all("[data-playground]")) {
+  form.oninput = () => {
+    settingsOf(form);
+    stale.add(form);
+    redraw();
+  };
+  form.onreset = () => setTimeout(form.oninput);
+  settingsOf(form);
+  watcher.observe(form);
+}
+$(".skip").onclick = (event) => {
+  event.preventDefault();
+  write(work.current);
+};
+$("#check").onclick = () => check(work.current);
+$("#check-all").onclick = () => check();
+$("#download").onclick = download;
+$("#hint").onclick = () => hint().catch(report);
+$("#dismiss").onclick = () => tell("");
+$("#stop").onclick = () => {
+  python.cancel();
+  busy(say("stopped"), true);
+  $("#check").focus();
+};
+$("#play").onclick = () => {
+  show("lesson");
+  playgroundOf(work.current).scrollIntoView();
+  playgroundOf(work.current).querySelector("input").focus({ preventScroll: true });
+};
+$("#stub").onclick = () => {
+  editor.code = work.code += stubOf(work.current);
+  delete results[work.current];
+  write(work.current);
+};
+$("#open").onchange = async ({ target }) => {
+  await open([...target.files]).catch(report);
+  target.value = "";
+};
+// Caught before the editor sees them. Students press Ctrl+S by habit.
+addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || !["Enter", "s"].includes(event.key)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  check(event.shiftKey ? null : work.current);
+}, true);
+// Two tabs show the same work, so that neither saves an old copy over the other's.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === kit.storage && newValue) adopt({ ...JSON.parse(newValue), current: work.current });
+});
+addEventListener("beforeunload", (event) => {
+  if (!$("#unsaved").hidden && work.code !== kit.script) event.preventDefault();
+});
+
+adopt(work);
+if (work.code === kit.script) editor.goTo(work.current);
+else {
+  visit(work.current);
+  check();
+}
