@@ -27,10 +27,6 @@ _WIDTH = 110
 _PRINTED_LINES = 20
 
 
-def build(released: Notebook, result: Result, _handin: object, writing: Writing) -> Notebook:
-    return notebook(released, result, writing)
-
-
 def notebook(released: Notebook, result: Result, writing: Writing) -> Notebook:
     results = {each.id: hinting_by(IN_A_NOTEBOOK, each) for each in result.exercises}
     cells, elsewhere = [], writing.elsewhere()

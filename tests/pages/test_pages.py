@@ -1,5 +1,6 @@
 """The class page and the students' pages, in a real browser."""
 
+import re
 import tomllib
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ LATE = exercise(
 
 
 def raising(student, error):
-    line = f"raise {error}  # by {student}"
+    line = f"open(path)  # by {student}"
     return exercise(
         "adam",
         "error",
@@ -97,13 +98,13 @@ def test_the_class_page(show):
     page.reload()
     page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert page.is_checked("#hide")
-    assert not any(each.student in page.inner_text("body").replace("adam", "") for each in marks)
+    assert not {each.student for each in marks} & set(re.findall(r"\w+", page.inner_text("body")))
 
 
 def test_every_exercise_of_a_whole_term_is_in_view(show):
     task = assignment(text=f"[assignments.td]\nexercises = {list(catalog.exercises())}\n")
-    halves = {name: most / 2 + 0.25 for name, most in task.maxima.items()}
-    page = show(class_page(task, [mark(task, "ada@example.org", manual=halves, name="Ada L")]))
+    longest = dict.fromkeys(task.maxima, 10.25)
+    page = show(class_page(task, [mark(task, "ada@example.org", manual=longest, name="Ada L")]))
     assert page.eval_on_selector(".wide", "box => box.scrollWidth <= box.clientWidth")
 
 

@@ -61,9 +61,6 @@ class Finder:
             if cell["id"].startswith(QUESTION) and roles_of(cell)
         }
 
-    def find(self, _notebook: object, folder: Path) -> Writing:
-        return self.read(folder)
-
     def read(self, folder: Path) -> Writing:
         """Where two files answer a question differently, the marker sees both."""
         found: dict[str, list[str]] = {}
