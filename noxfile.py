@@ -1,6 +1,8 @@
 """Tasks for this repository. Only nox need be installed: `nox --list` shows them."""
 
 import hashlib
+import os
+import subprocess
 from pathlib import Path
 
 import nox
@@ -91,3 +93,49 @@ def portable(session: nox.Session) -> None:
     install(session, "-e", ".", "hypothesis", "ipykernel", "nbclient", "playwright", "pytest-xdist")
     parts = ["tests/handin", "tests/judge", "tests/student"]
     session.run("pytest", "-n", "auto", *parts, *session.posargs, env={"GRADER_SPAWN": "1"})
+
+
+@nox.session
+def instructor(session: nox.Session) -> None:
+    """Test the instructor's half with what every system can run."""
+    install(session, *FULL)
+    session.run("grader", "runtime")
+    session.run("pytest", "tests/project/test_term.py", *session.posargs)
+
+
+@nox.session
+def wine(session: nox.Session) -> None:
+    """Test the instructor's half on Windows Python. Needs wine and micromamba on PATH."""
+    install(session, "uv")
+    root = Path(session.virtualenv.location).resolve()
+    python = root / "windows" / "python.exe"
+    packages = python.parent / "Lib" / "site-packages"
+    if not python.exists():
+        create = ["micromamba", "create", "-qy", "-c", "conda-forge", "--platform", "win-64"]
+        session.run(*create, "-p", python.parent, "python=3.12", external=True)
+    if not (packages / "torch").exists():
+        windows = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary=:all:"]
+        session.install(*windows, "--no-deps", "--no-compile", "--target", str(packages), TORCH)
+    # Unlike pip, uv can follow the requirements that hold on another system.
+    uv = ["uv", "pip", "install", "-q", "--python-platform", "windows", "--python-version", "3.12"]
+    ours = ["--reinstall-package", "descent-kit", ".[marking]", "hypothesis", "pytest"]
+    for_torch = ["fsspec", "networkx", "setuptools", "sympy"]
+    session.run(*uv, "--target", packages, *ours, *for_torch, env={"UV_NATIVE_TLS": "1"})
+    variables = {
+        "WINEPREFIX": str(root / "prefix"),
+        "WINEDEBUG": "-all",
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",  # NumPy aborts on Wine's own ucrtbase.
+        "WINEPATH": str(python.parent / "Library" / "bin"),
+        "LC_ALL": "C.UTF-8",
+    }
+    tests = session.posargs or ["tests/project/test_term.py"]
+    # Windows Python starts only with pipes on all three streams.
+    done = subprocess.run(
+        ["wine", python, "-P", "-m", "pytest", "-p", "no:cacheprovider", *tests],
+        env=os.environ | variables,
+        input=b"",
+        capture_output=True,
+    )
+    print((done.stdout + done.stderr).decode(errors="replace"))
+    if done.returncode:
+        session.error("The tests failed under Wine.")

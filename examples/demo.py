@@ -32,7 +32,7 @@ def main() -> None:
     shutil.copy(course.source_notebook("week4"), handins / "right.ipynb")
     shutil.copy(HERE / "partly_wrong.py", handins)
     shutil.copy(course.released_notebook("week4"), handins / "blank.ipynb")
-    # These three files are ours, so the demo may also run where nothing can be isolated.
+    # These three files are ours, so the demo needs no browser where Linux's sandbox is missing.
     grade(course, "week4", handins, trust=isolation_problem() is not None)
 
     print("\nWhat the student `partly_wrong` is told:")

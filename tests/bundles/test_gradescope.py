@@ -84,8 +84,7 @@ def test_without_landlock_the_key_stays_unreadable(root):
 def test_prints_and_errors_show_public_inputs_only(course, root):
     telling = """
 def momentum(g, p, eta, state, t, beta=0.9):
-    if t == 1:
-        print(repr(float(eta)))
+    print(repr(float(eta)))
     v = g if state is None else beta * state + g
     return p - eta * v, v
 
@@ -100,8 +99,8 @@ def inverse_time(*arguments, **options):
 
     written = json.dumps(results(root, "work.py", telling))
     public = numbers(Keys.public())
-    secret = {number for number in numbers(Keys(course.keys)) - public if len(number) > 8}
-    assert any(number in written for number in public if len(number) > 8)
+    secret = {number for number in numbers(Keys(course.keys)) - public if len(number) > 6}
+    assert any(number in written for number in public if len(number) > 6)
     assert secret and [number for number in secret if number in written] == []
 
 
