@@ -36,8 +36,9 @@ from grader.nbgrader import autograded, released
 from grader.worker.runner import Runner
 
 if TYPE_CHECKING:
-    pass
+    from grader.browser.backend import BrowserBackend
 
+    AnyBackend = Runner | BrowserBackend
 
 Isolation = Literal["sandbox", "browser", "none"]
 Grade = Callable[[Submission], None]

@@ -1,0 +1,142 @@
+"""Students' code in a real browser: native grades, and harm to nobody but its author."""
+
+import os
+import socket
+import textwrap
+
+import pytest
+
+from grader.browser import backend
+from grader.content.scheme import Scheme
+from grader.handin.reading import from_cells
+from grader.judge.engine import Engine
+from grader.judge.key import Keys
+from grader.worker.messages import Limits
+from grader.worker.runner import Runner
+from tests.learners import answers
+
+KEYS = Keys.public()
+EVERY = int(os.environ.get("DESCENT_BROWSER_EVERY", 25))
+ANSWER = """\
+import numpy as np
+{top}
+
+def conditioning(hessian):
+{first}
+    values = np.linalg.eigvalsh(hessian)
+    return values[-1] / values[0], {two} / values[-1]
+"""
+# The import rule only gives a clear verdict. This is how determined code gets to JavaScript.
+ESCAPE = """\
+import sys
+sys.meta_path[:] = getattr(sys.meta_path[0], "_finders", sys.meta_path)
+import _host, pyodide_js
+"""
+
+
+def graded(host, source, name="conditioning"):
+    engine = Engine(Scheme({name: 10}), host, public=KEYS)
+    return engine.grade_exercise(from_cells([source], "answer"), name)
+
+
+def answer(first="", top="", two="2"):
+    return ANSWER.format(first=textwrap.indent(first, "    "), top=top, two=two)
+
+
+def test_sample_answers_get_their_native_points_and_names(browser):
+    with Runner() as runner:
+        for each in answers()[::EVERY]:
+            here, native = (graded(h, each["source"], each["exercise"]) for h in (browser, runner))
+            if here.missing_library:
+                assert (here.status, here.missing_library) == ("waiting", "scipy"), each["id"]
+            else:
+                found = [
+                    (result.status, result.points, result.mistakes) for result in (here, native)
+                ]
+                assert found[0] == found[1], each["id"]
+
+
+@pytest.mark.parametrize(
+    ("code", "stop"),
+    [
+        ("print('so far')\nwhile True: pass", "time"),
+        ("hog = []\nwhile True: hog.append(np.ones(10**6))", "memory"),
+        ("file = open('hog', 'wb')\nwhile True: file.write(bytes(10**7))", "memory"),
+        ("import os; os.abort()", "crash"),
+        (ESCAPE + "_host.post('answer', b'10/10')\nwhile True: pass", "crash"),
+        (ESCAPE + "while True: _host.post('output', bytes(1000))", "time"),
+    ],
+    ids=["loop", "hog", "file", "abort", "forged", "flood"],
+)
+def test_a_runaway_costs_only_its_author(browser, code, stop, monkeypatch):
+    if stop == "time":
+        monkeypatch.setattr(browser, "limits", Limits(0.5, 128, 1))
+    result = graded(browser, answer(code))
+    assert (result.points, result.mistakes) == (0, [f"stopped_{stop}"])
+    assert result.output == ("so far\n" if "so far" in code else "")
+    monkeypatch.undo()
+    browser.next_student()
+    assert graded(browser, answer()).points == 10
+
+
+def test_files_and_the_network_are_out_of_reach(browser, tmp_path):
+    (dummy := tmp_path / "dummy.txt").write_text("dummy")
+    assert "FileNotFoundError" in graded(browser, answer(f"open({str(dummy)!r})")).message
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/"
+        for code in (
+            f"import urllib.request; urllib.request.urlopen({address!r}, timeout=0.1)",
+            ESCAPE + f"pyodide_js.runPython.constructor('fetch(\"{address}\")')()",
+        ):
+            assert graded(browser, answer(code)).points == 0
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_a_reset_forgets_python_and_a_new_worker_forgets_all(browser):
+    spoil = "open('note', 'w').close(); np.linalg.eigvalsh = lambda matrix: np.ones(2)"
+    assert graded(browser, answer(spoil)).points < 10
+    assert graded(browser, answer("import os; assert not os.path.exists('note')")).points == 10
+
+    spoil = ESCAPE + "pyodide_js.FS.writeFile = None; open(np.__file__, 'w').close()"
+    graded(browser, answer(spoil))
+    browser.next_student()
+    assert graded(browser, answer("assert open(np.__file__).read()")).points == 10
+
+
+def test_scratch_work_costs_nothing(browser):
+    top = "TWO = float('2')\nwhile True: pass\nsum(range(10**9))\nTWO = float(TWO)"
+    assert graded(browser, answer(top=top, two="TWO")).points == 10
+
+
+@pytest.mark.parametrize(
+    "two",
+    [
+        "(np.arange(100_000).sum() / 2_499_975_000)",
+        "(np.arange(1, 15).cumprod()[-1] / 43_589_145_600)",
+        "(2 ** np.arange(41)[-1] / 2**39)",
+        "(np.sum([50_000]) * 50_000 / 1_250_000_000)",
+        "(np.array([2**40])[0] / (np.arange(1) + 2**39)[0])",
+        "__import__('concurrent.futures').futures.ThreadPoolExecutor().submit(int, 2).result()",
+        "__import__('scipy.special').special.exp2(1)",
+    ],
+)
+def test_what_only_an_installed_python_can_run_waits(browser, two):
+    with Runner() as runner:
+        assert graded(runner, answer(two=two)).points == 10
+    assert graded(browser, answer(two=two)).status == "waiting"
+
+
+def test_an_overflow_leaves_full_marks_and_true_errors_alone(browser):
+    assert graded(browser, answer("np.arange(100_000).sum()")).points == 10
+    assert "negative integer powers" in graded(browser, answer("2 ** -np.arange(3)")).message
+    assert graded(browser, answer(two="np.arange(2).sum()")).status == "failed"
+
+
+def test_the_guards_notice_an_open_network(browser, monkeypatch):
+    monkeypatch.setattr(backend, "POLICY", "")
+    monkeypatch.setattr(backend, "FLAGS", [f"{backend.FLAGS[0]}, EXCLUDE 127.0.0.1"])
+    monkeypatch.setattr(backend, "OFFLINE", False)
+    with backend.BrowserBackend(Limits()) as leaky:
+        assert leaky.problem() == "The browser lets code reach the network."

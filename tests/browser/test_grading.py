@@ -1,0 +1,43 @@
+"""`grade` and `nbgrader autograde` on a computer without Landlock."""
+
+import pytest
+
+from grader.browser.backend import BROWSER_VARIABLE
+from grader.browser.runtime import CACHE_VARIABLE
+from grader.course.grading.run import grade_class
+from grader.worker.runner import SPAWN_VARIABLE
+from tests.course.classroom import HALF_STEP, RIGHT, STEPS, hand_in, nbgrader, script, totals
+
+WITH_SCIPY = "import scipy.linalg\n" + RIGHT.replace("np.linalg", "scipy.linalg")
+
+
+@pytest.fixture(autouse=True)
+def _without_landlock(monkeypatch):
+    monkeypatch.setenv(SPAWN_VARIABLE, "1")
+
+
+def test_the_browser_steps_in_and_what_waits_can_be_settled(browser, course, grader):
+    for student, code in {"ada": RIGHT, "bo": script(HALF_STEP, STEPS), "cy": WITH_SCIPY}.items():
+        hand_in(course, student, code)
+    assert "scipy" in nbgrader(course.root, "autograde", "quiz").stderr
+    found = totals(course)
+    assert (found["ada"], found["cy"]) == ("10", "")
+    assert 4 <= float(found["bo"]) < 10
+
+    assert grade_class(course, "quiz", trust=True).graded == 1
+    assert totals(course) == found | {"cy": "10"}
+    again = grader("grade", "quiz", "--isolation", "browser", cwd=course.root)
+    assert "1 graded, 2 unchanged" in again.stdout
+    assert totals(course) == found | {"cy": "10"}
+
+
+@pytest.mark.parametrize(
+    ("variable", "advice"),
+    [(BROWSER_VARIABLE, "Install Google Chrome"), (CACHE_VARIABLE, "grader runtime")],
+)
+def test_it_says_what_to_install(fetched, course, grader, tmp_path, variable, advice):
+    hand_in(course, "ada", RIGHT)
+    done = grader("grade", "quiz", cwd=course.root, **{variable: str(tmp_path / "absent")})
+    assert done.returncode == 2
+    assert advice in done.stderr
+    assert not course.results("quiz").exists()
