@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from grader.author import own
 from grader.author.keys import write_keys
+from grader.browser.runtime import Missing
 from grader.content import catalog
 from grader.course.bundles.kit import gradescope_files, kit_files
 from grader.course.bundles.wheel import Files, zipped
@@ -25,6 +26,7 @@ from grader.judge.key import Keys
 from grader.nbgrader import cells, edits, generation, gradebook, released
 from grader.nbgrader.notebook import source_notebook
 from grader.nbgrader.script import script
+from grader.web.page import kit_page
 
 
 @dataclass
@@ -100,7 +102,9 @@ def summary(course: Course) -> str:
         f"{name}, {each.maximum:g} points: {', '.join(each.maxima)}"
         for name, each in course.assignments.items()
     ]
-    return "\n".join([*lines, f"Give students their kit from {course.root / 'kits'}."])
+    has_pages = all(course.page(name).exists() for name in course.assignments)
+    what = "their web page, NAME.html, or their kit, NAME.zip," if has_pages else "their kit"
+    return "\n".join([*lines, f"Give students {what} from {course.root / 'kits'}."])
 
 
 def require_plain_path(path: Path) -> None:
@@ -149,6 +153,12 @@ def _add_assignment(made: Release, name: str, keys: Keys) -> None:
     made.files[folder / path.name] = blank
     made.files[course.kit(name)] = zipped(kit)
     made.files[course.autograder(name)] = zipped(gradescope_files(assignment, keys))
+    try:
+        course_id = notebook["metadata"]["descent"]["course"]
+        made.files[course.page(name)] = kit_page(kit, extra, sections, course_id)
+    except Missing as missing:
+        made.files[course.page(name)] = None  # An earlier one would be out of date.
+        made.notes.append(f"The web pages were not written. {missing} Then run `grader release`.")
 
 
 def _files_in(folder: Path) -> Files:

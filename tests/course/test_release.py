@@ -254,6 +254,8 @@ def test_a_rewording_reaches_every_form_of_the_kit(course):
         for words in ("zigzague", "Relisez le cours 3.", "SEED = 3"):
             assert kit[name].count(words) == 1, (name, words)
         assert "entre-temps" in before[name] and "entre-temps" not in kit[name]
+    if course.page("essay").exists():
+        assert "zigzague" in course.page("essay").read_text("utf-8")
     assert "Sans boucle." in kit["essay.py"]
     assert "<b>" not in kit["handout.html"]
     compile(kit["essay.py"], "essay.py", "exec")
@@ -305,3 +307,15 @@ def test_files_beside_the_source_notebook_reach_the_kit_until_they_are_removed(c
     put(folder / "Quiz.py", "")
     with pytest.raises(UserError, match=r"Rename source/quiz/Quiz\.py"):
         release(course)
+
+
+def test_without_the_runtime_all_but_the_page_is_written(course, tmp_path, monkeypatch, capsys):
+    put(course.page("quiz"), "out of date")
+    course.kit("quiz").unlink()
+    monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "empty"))
+    release(course)
+    assert capsys.readouterr().out.count("`grader runtime`") == 1
+    assert sorted(path.name for path in course.kit("quiz").parent.iterdir()) == [
+        "essay.zip",
+        "quiz.zip",
+    ]
