@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from grader.author.exercise_file import exercise
     from grader.author.marking import Marking, Mistake, Slips, either
     from grader.content import drawing, wording
     from grader.content.exercise import Case, Check, Exercise, Experiment, Headline, Reading, Trial
@@ -33,12 +34,14 @@ __all__ = [
     "_",
     "drawing",
     "either",
+    "exercise",
     "returned",
     "wording",
 ]
 
 _MODULES = {"drawing": "content", "wording": "content", "returned": "worker"}
 _HOMES = {
+    "author.exercise_file": "exercise",
     "author.marking": "Marking Mistake Slips either",
     "content.exercise": "Case Check Exercise Experiment Headline Reading Trial",
     "i18n": "N_ _",

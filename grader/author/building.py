@@ -8,6 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
+from grader.author import own
 from grader.author.general import general_mistakes
 from grader.author.marking import Mistake, marking
 from grader.author.stubs import reference_function
@@ -16,12 +17,12 @@ from grader.content.exercise import Case, Exercise
 from grader.errors import GraderError
 from grader.judge.comparison import NO_VALUE, Answer, matching_rows, observed, trace_tolerances
 from grader.judge.failures import describe_failure
-from grader.judge.key import Key, Known, Sample
+from grader.judge.key import PUBLIC_SEED, Key, Keys, Known, Sample
 from grader.worker.messages import Array, Call, Failure, Function, Probe
 from grader.worker.probing import attempt
 
 
-def build_key(name: str, seed: int) -> Key:
+def public_key(name: str) -> Key:
     exercise = catalog.exercise(name)
     headlines = {check.id: check.headline for check in exercise.checks if check.headline}
     published = [
@@ -35,15 +36,30 @@ def build_key(name: str, seed: int) -> Key:
     }
     parameters = inspect.signature(reference_function(name)).parameters.values()
     defaults = {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
-    key = Key(seeded_samples(exercise, seed), published, data, defaults, [], [], np.empty(0))
+    key = Key(seeded_samples(exercise, PUBLIC_SEED), published, data, defaults, [], [], np.empty(0))
     return with_mistakes(exercise, key, combined=True)
+
+
+def build_key(name: str, seed: int) -> Key:
+    """A course's key. It decides points alone: a student's diagnosis comes from the public one."""
+    exercise = catalog.exercise(name)
+    if name in catalog.own():
+        from grader.author import compiling
+
+        return compiling.build_key(own.sources.authored(name), exercise, seed)
+    # The published runs are the same under every seed.
+    key = replace(Keys.public()[name], seeded=seeded_samples(exercise, seed))
+    return with_mistakes(exercise, key, combined=False)
+
+
+def check_generator(exercise: str, check: str, seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(f"{exercise}.{check}".encode())])
 
 
 def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
     samples = []
     for check in exercise.checks:
-        rng = np.random.default_rng([seed, zlib.crc32(f"{exercise.id}.{check.id}".encode())])
-        if isinstance(cases := check.cases(rng), Case):
+        if isinstance(cases := check.cases(check_generator(exercise.id, check.id, seed)), Case):
             raise GraderError(f"{exercise.id}, check {check.id}: return the cases in a list.")
         for case in cases:
             sample = _sample(exercise, check.id, case, exercise.probe)
@@ -70,7 +86,7 @@ def _sample(exercise: Exercise, check: str, case: Case, probe: Probe) -> Sample:
 
 
 def with_mistakes(exercise: Exercise, key: Key, combined: bool) -> Key:
-    """Add the trace of each mistake and, if `combined`, of mistakes made together."""
+    """Add the trace of each mistake and of conventions together, or if `combined` of any pair."""
     tolerances = trace_tolerances(key.seeded)
     mistakes: list[Mistake] = list(marking(exercise.id).mistakes)
     singles = [_trace(exercise, key, [mistake]) for mistake in mistakes]
@@ -83,21 +99,27 @@ def with_mistakes(exercise: Exercise, key: Key, combined: bool) -> Key:
             singles.append(trace)
     traces: dict[tuple[int, ...], Array] = {(index,): trace for index, trace in enumerate(singles)}
     simpler = np.array([right, *singles])
-    for indices in _made_together(mistakes) if combined else ():
+    for indices in _made_together(mistakes, combined):
         trace = _trace(exercise, key, [mistakes[index] for index in indices])
         if not matching_rows(simpler, trace, tolerances):
             traces[indices] = trace
     telling = {indices: trace for indices, trace in traces.items() if (trace != NO_VALUE).any()}
     return replace(
         key,
-        mistakes=[Known(*(getattr(m, field.name) for field in fields(Known))) for m in mistakes],
+        mistakes=list(map(told, mistakes)),
         combinations=[list(indices) for indices in telling],
         traces=np.reshape(list(telling.values()), (-1, len(key.seeded))),
     )
 
 
-def _made_together(mistakes: Sequence[Mistake]) -> Iterator[tuple[int, ...]]:
-    yield from combinations([i for i, mistake in enumerate(mistakes) if not mistake.rare], 2)
+def told(mistake: Mistake) -> Known:
+    """Without its code."""
+    return Known(*(getattr(mistake, field.name) for field in fields(Known)))
+
+
+def _made_together(mistakes: Sequence[Mistake], combined: bool) -> Iterator[tuple[int, ...]]:
+    paired = [i for i, m in enumerate(mistakes) if not m.rare and (combined or m.convention)]
+    yield from combinations(paired, 2)
     # A library often departs from ours in several ways at once.
     yield from combinations([i for i, mistake in enumerate(mistakes) if mistake.convention], 3)
 

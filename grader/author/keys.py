@@ -1,18 +1,17 @@
 """Writes keys to disk: a course's secret ones, and the public ones that ship with the kit."""
 
 import hashlib
-import os
-import warnings
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from grader.author import own
 from grader.content import catalog
 from grader.content.exercise import Experiment
+from grader.errors import UserError
 from grader.judge.key import Key, Keys, store
 from grader.worker.messages import Call
 
-PUBLIC_SEED = 0
 _SOURCES = ("assignments", "reference", "grader/judge", "grader/author")
 
 
@@ -27,7 +26,8 @@ def _sources_digest() -> str:
 
 def fingerprint(name: str, seed: int) -> str:
     """Changes whenever the key would, and does not give the seed away."""
-    return hashlib.sha256(f"{_sources_digest()} {name} {seed}".encode()).hexdigest()
+    sources = own.sources.digests[name] if name in catalog.own() else _sources_digest()
+    return hashlib.sha256(f"{sources} {name} {seed}".encode()).hexdigest()
 
 
 def write_keys(folder: Path, names: Iterable[str], seed: int) -> None:
@@ -35,17 +35,19 @@ def write_keys(folder: Path, names: Iterable[str], seed: int) -> None:
     folder.mkdir(mode=0o700, exist_ok=True)
     keys = Keys(folder)
     stale = [name for name in dict.fromkeys(names) if not _current(keys.path(name), name, seed)]
-    for name, key in _built(stale, seed):
-        key.save(keys.path(name))
+    for name in stale:
+        _built(name, seed).save(keys.path(name))
         _stamp_path(keys.path(name)).write_text(_stamp(keys.path(name), name, seed))
 
 
 def write_public_keys(names: Iterable[str]) -> None:
     """Rebuild these exercises' public keys, and the expected curves of their experiments."""
+    from grader.author.building import public_key
     from grader.author.soundness import require_real_mistakes
 
     names = list(names)
-    for name, key in _built(names, PUBLIC_SEED):
+    for name in names:
+        key = public_key(name)
         require_real_mistakes(name, key)
         key.save(Keys.public().path(name))
     for experiment in catalog.experiments(catalog.exercises()):
@@ -67,18 +69,16 @@ def _current(key: Path, name: str, seed: int) -> bool:
     return key.exists() and stamp.exists() and stamp.read_text() == _stamp(key, name, seed)
 
 
-def _built(names: list[str], seed: int) -> Iterable[tuple[str, Key]]:
-    if not names:
-        return []
-    from joblib import Parallel, delayed
-
+def _built(name: str, seed: int) -> Key:
     from grader.author.building import build_key
 
-    pool = Parallel(min(len(names), os.cpu_count() or 1))
-    with warnings.catch_warnings():
-        # joblib takes the import of torch for a leak, and replaces that worker between two keys.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        return zip(names, pool(delayed(build_key)(name, seed) for name in names), strict=True)
+    try:
+        return build_key(name, seed)
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"The key of {name} must be built, which needs {error.name}. Install "
+            "descent-kit[instructor], or copy keys/ from a computer that has it."
+        ) from None
 
 
 def _write_experiment(experiment: Experiment) -> None:

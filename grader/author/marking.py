@@ -50,6 +50,7 @@ class Marking:
 
 def marking(name: str) -> Marking:
     """From `MARKING` in the topic's `private` package."""
+    catalog.our_package("reference")
     module = f"assignments.{catalog.topic_of(name)}.private"
     found: dict[str, Marking] = import_module(module).MARKING if find_spec(module) else {}
     if unknown := sorted(found.keys() - catalog.exercises().keys()):

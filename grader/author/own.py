@@ -17,6 +17,7 @@ from grader.content import catalog
 from grader.errors import UserError
 
 if TYPE_CHECKING:
+    from grader.author.compiling import Compiled
     from grader.author.exercise_file import Authored
 
 FOLDER = "exercises"
@@ -33,6 +34,7 @@ class Sources:
     digests: dict[str, str] = field(default_factory=dict)
     """By exercise. Each changes with its file or its data."""
     loaded: dict[str, "Authored"] = field(default_factory=dict)
+    compiled: dict[str, "Compiled"] = field(default_factory=dict)
 
     def authored(self, name: str) -> "Authored":
         """Runs the exercise's file, the first time."""
@@ -104,9 +106,10 @@ def draft_of(root: Path, names: list[str]) -> Sources:
     sources = Sources(root.resolve() / FOLDER)
     catalog.use("")
     if names:
-        from grader.author.building import compiled
+        from grader.author.compiling import compiled
 
-        catalog.serve([compiled(sources.authored(name)) for name in names])
+        sources.compiled = {name: compiled(sources.authored(name)) for name in names}
+        catalog.serve(each.exercise for each in sources.compiled.values())
     for name in names:
         authored = sources.authored(name)
         public = catalog.packed([name]).encode()

@@ -12,6 +12,8 @@ from grader.worker.messages import Function
 
 def require_current_public_key(name: str) -> None:
     """Kits hold this key and courses build their own, so a stale one misleads every student."""
+    if name in catalog.own():
+        return  # Its key is compiled with it.
     reference = reference_function(name)
     try:
         is_current = _passes(name, reference, Keys.public()[name])

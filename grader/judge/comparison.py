@@ -47,6 +47,10 @@ class Answer:
         return self.outcome
 
     @cached_property
+    def content(self) -> bytes | None:
+        return None if isinstance(self.outcome, Failure) else self.outcome.tobytes()
+
+    @cached_property
     def errors(self) -> Array:
         """The relative error of each value."""
         expected = self.sample.expected
@@ -57,9 +61,13 @@ class Answer:
 
     @cached_property
     def right(self) -> bool:
-        return self.values is not None and bool((self.errors <= self.sample.rtol).all())
+        if self.values is None:
+            return False
+        # Most answers in a class are right, and many to the last bit.
+        is_exact = self.content == self.sample.expected.tobytes()
+        return is_exact or bool((self.errors <= self.sample.rtol).all())
 
-    @property
+    @cached_property
     def trace(self) -> float:
         """One number that stands for the whole outcome, so that a key can hold thousands.
 
@@ -68,15 +76,26 @@ class Answer:
         """
         if isinstance(self.outcome, Failure):
             return NO_VALUE
-        values = self.outcome.ravel()
+        return trace_of(self.outcome, self.sample.expected)
+
+
+def trace_of(values: Array, expected: Array) -> float:
+    values = values.ravel()
+    largest = float(np.abs(values).max(initial=0))
+    finite = None
+    if not largest < 1e150:
         finite = np.abs(values) < 1e150
         if not finite.any():
-            return NO_VALUE if values.size else 0.0
-        if not finite.all():
-            values = np.where(finite, values, 0)
-        floor = max(_floor(values), _floor(self.sample.expected))
-        scaled = np.where(finite, np.arcsinh(values / floor), math.tau)
-        return float(scaled @ _weights(values.size)) + math.log(floor) + values.size
+            return NO_VALUE
+        values = np.where(finite, values, 0)
+        largest = float(np.abs(values).max())
+    if not values.size:
+        return 0.0
+    floor = max(_FLOOR_SHARE * largest or 1e-6, _floor(expected))
+    scaled = np.arcsinh(values / floor)
+    if finite is not None:
+        scaled = np.where(finite, scaled, math.tau)
+    return float(scaled @ _weights(values.size)) + math.log(floor) + values.size
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +106,8 @@ def _weights(size: int) -> Array:
 
 
 def trace_tolerances(samples: list[Sample]) -> Array:
-    return np.array([max(2 * sample.rtol, 1e-8) for sample in samples])
+    rtols = (min(sample.rtol, 2e-5) if sample.parted else sample.rtol for sample in samples)
+    return np.array([max(2 * rtol, 1e-8) for rtol in rtols])
 
 
 def matching_rows(traces: Array, trace: Array, tolerances: Array) -> list[int]:

@@ -1,16 +1,19 @@
 """Says what is wrong with an answer that failed. It names a mistake only when it is sure."""
 
 from dataclasses import dataclass
+from textwrap import indent
 
 import numpy as np
 
 from grader.content.exercise import Exercise, Trial
 from grader.content.wording import contrast, shown, shown_arguments
 from grader.i18n import _
+from grader.judge import patterns
 from grader.judge.comparison import MALFORMED, Answer, matching_rows, trace_tolerances
 from grader.judge.evidence import Evidence
-from grader.judge.failures import _EXCEPTIONS, _KINDS, _STOPS, describe_failure, name_failure
+from grader.judge.failures import describe_failure, failure_names, name_failure
 from grader.judge.key import Key, Known
+from grader.judge.parts import PartedAnswer
 from grader.judge.symptoms import symptom_names, symptoms
 from grader.worker.messages import Failure
 
@@ -41,9 +44,8 @@ class Diagnosis:
 
 def mistake_names(key: Key) -> list[str]:
     """Every name that a result may give to a mistake, under this key."""
-    known = [*key.mistakes, *_EXCEPTIONS.values(), *_KINDS.values()]
-    stops = (f"stopped_{stop}" for stop in _STOPS)
-    return list(dict.fromkeys([*(each.name for each in known), *symptom_names(key), *stops]))
+    general = [*symptom_names(key), *(patterns.NAMES if key.seeded[0].parted else ())]
+    return list(dict.fromkeys([*(each.name for each in key.mistakes), *general, *failure_names()]))
 
 
 def diagnose(exercise: Exercise, evidence: Evidence, figure: str) -> Diagnosis:
@@ -54,11 +56,34 @@ def diagnose(exercise: Exercise, evidence: Evidence, figure: str) -> Diagnosis:
             return Diagnosis(name_failure(failure), describe_failure(failure))
         return Diagnosis([], figure)
     known, whole = _catalogued(evidence)
+    if exercise.calling:
+        return _by_parts(exercise, evidence, known)
     if failure:
         cause = known or _failure_symptoms(evidence) or name_failure(failure)
         return Diagnosis(cause, describe_failure(failure))
     seen = _describe(exercise, min(evidence.wrong, key=_effort_to_read))
     return Diagnosis(known or symptoms(evidence), seen, whole and all(k.convention for k in known))
+
+
+def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Diagnosis:
+    """The author's own words go first, then what is seen, then what a mutation suggests."""
+    answers = [answer for answer in evidence.seeded if isinstance(answer, PartedAnswer)]
+    declared = [each for each in known if not each.derived]
+    failed = [a for a in answers if isinstance(a.outcome, Failure) and not a.right]
+    if failed:
+        failure = evidence.failures[0]
+        seen = describe_failure(failure)
+        if failure.kind == "raised":
+            given = _("The input was: {arguments}").format(arguments=patterns.inputs(failed[0]))
+            seen = f"{seen}\n{given}"
+        cause = declared or _failure_symptoms(evidence) or name_failure(failure)
+    else:
+        seen = patterns.describe(answers)
+        visible, is_whole = patterns.patterns(answers)
+        cause = declared or symptoms(evidence) or visible + ([] if is_whole else known)
+    if use := exercise.calling["use"]:
+        seen += "\n" + _("Your code is called like this:") + "\n" + indent(use[2], "    ")
+    return Diagnosis(cause, seen, bool(declared) and all(each.convention for each in declared))
 
 
 def _failure_symptoms(evidence: Evidence) -> list[Known]:
@@ -74,7 +99,10 @@ def _catalogued(evidence: Evidence) -> tuple[list[Known], bool]:
         return [], False
     fewest = len(key.combinations[rows[0]])
     rivals = [set(key.combinations[row]) for row in rows if len(key.combinations[row]) == fewest]
-    return [key.mistakes[index] for index in sorted(set.intersection(*rivals))], len(rivals) == 1
+    shared = [key.mistakes[index] for index in sorted(set.intersection(*rivals))]
+    whole = len(rivals) == 1
+    # A convention that is named alone would be taken for the whole story.
+    return [] if not whole and all(known.convention for known in shared) else shared, whole
 
 
 def _effort_to_read(answer: Answer) -> tuple[bool, int]:

@@ -8,18 +8,25 @@ import numpy as np
 
 from grader.content.exercise import Exercise
 from grader.judge.comparison import Answer, observed
-from grader.judge.key import Key
+from grader.judge.key import Key, Sample
+from grader.judge.parts import PartedAnswer
 from grader.worker.messages import Array, Call, Failure, Outcome, Reply
 
 Run = Callable[[Sequence[Call]], Reply]
 """Runs the student's function in a worker."""
 
 
+def answer_to(exercise: Exercise, sample: Sample, outcome: Outcome) -> Answer:
+    if sample.parted:
+        return PartedAnswer(sample, outcome)
+    return Answer(sample, observed(exercise, sample, outcome))
+
+
 def calls(exercise: Exercise, key: Key) -> list[Call]:
     """The seeded samples, the first of them again, then the published ones."""
     probes = {check.id: check.headline.probe for check in exercise.checks if check.headline}
     return [
-        *(Call(exercise.probe, sample.arguments) for sample in [*key.seeded, key.seeded[0]]),
+        *(exercise.call(sample.arguments) for sample in [*key.seeded, key.seeded[0]]),
         *(Call(probes[sample.check], sample.arguments) for sample in key.published),
     ]
 
@@ -38,7 +45,7 @@ class Evidence:
     def of(cls, exercise: Exercise, key: Key, run: Run, reply: Reply) -> "Evidence":
         """Read the reply to `calls(exercise, key)`."""
         *seeded, repeated = (
-            Answer(sample, observed(exercise, sample, outcome))
+            answer_to(exercise, sample, outcome)
             for sample, outcome in zip([*key.seeded, key.seeded[0]], reply.outcomes, strict=False)
         )
         published = reply.outcomes[len(seeded) + 1 :]
@@ -52,15 +59,21 @@ class Evidence:
             change = {name: np.full(np.shape(given[name]), np.nan)[()]} if name in given else {}
             spoilt.append(Call(self.exercise.probe, sample.arguments | change))
         pairs = zip(self.key.seeded, self.run(spoilt).outcomes, strict=False)
-        return [Answer(sample, observed(self.exercise, sample, out)) for sample, out in pairs]
+        return [answer_to(self.exercise, sample, out) for sample, out in pairs]
 
     @cached_property
     def wrong(self) -> list[Answer]:
         return [answer for answer in self.seeded if not answer.right]
 
     @cached_property
+    def constant(self) -> bool:
+        """A wrong answer that ignores its inputs. It is right on some cases by chance alone."""
+        contents = {answer.content for answer in self.seeded}
+        return len(contents) == 1 and None not in contents and bool(self.wrong)
+
+    @cached_property
     def failures(self) -> list[Failure]:
-        outcomes = [*(answer.outcome for answer in self.seeded), *self.published]
+        outcomes = [*(answer.outcome for answer in self.wrong), *self.published]
         return [outcome for outcome in outcomes if isinstance(outcome, Failure)]
 
     @cached_property

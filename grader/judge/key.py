@@ -1,7 +1,7 @@
 """The key: an exercise's inputs, the oracle's outputs and the trace of each known mistake."""
 
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from grader.worker import wire
 from grader.worker.messages import Arguments, Array
 
 FORMAT = 1
+PUBLIC_SEED = 0
 PUBLIC_FOLDER = catalog.FOLDER / "keys"
 _REPAIR = "Rebuild it with `grader release` in a course, or `nox -s generate` in the repository."
 
@@ -22,6 +23,17 @@ class Sample:
     arguments: Arguments
     expected: Array
 
+    # For a course's own exercise, whose arguments and results are the trees of `worker.plain`.
+    parted: bool = False
+    names: list[str] = field(default_factory=list)
+    """The name of each item, if the result is a tuple."""
+    fields: list[str] = field(default_factory=list)
+    """The keys and columns that every result has, and that are parts in their own right."""
+    atol: dict[str, float] = field(default_factory=dict)
+    """A further absolute error that is allowed, by part."""
+    loose: bool = False
+    """The author chose the tolerance, so it holds for whole numbers too."""
+
 
 @dataclass(frozen=True)
 class Known:
@@ -32,6 +44,8 @@ class Known:
     why: str
     convention: bool = False
     subject: str = ""
+    derived: bool = False
+    """It comes from a mutation of the solution, so anything that is seen directly goes first."""
 
     @property
     def name(self) -> str:
@@ -52,25 +66,32 @@ class Key:
     traces: Array
     """A row for each combination, a column for each seeded sample."""
 
-    def save(self, path: Path) -> None:
-        store(path, asdict(self))
+    def to_bytes(self) -> bytes:
+        return _packed(asdict(self))
 
     @classmethod
-    def load(cls, path: Path) -> "Key":
-        stored = restore(path)
+    def of(cls, stored: dict[str, Any]) -> "Key":
         for name, kind in (("seeded", Sample), ("published", Sample), ("mistakes", Known)):
             stored[name] = [kind(**fields) for fields in stored[name]]
         return cls(**stored)
 
+    def save(self, path: Path) -> None:
+        store(path, asdict(self))
+
+
+def _packed(content: dict[str, Any]) -> bytes:
+    return zlib.compress(wire.pack({"format": FORMAT, "content": content}))
+
 
 def store(path: Path, content: dict[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(zlib.compress(wire.pack({"format": FORMAT, "content": content})))
+    path.write_bytes(_packed(content))
 
 
-def restore(path: Path) -> dict[str, Any]:
+def restore(path: Path, data: bytes = b"") -> dict[str, Any]:
+    """`data` stands for the file's content."""
     try:
-        stored = wire.unpack(zlib.decompress(path.read_bytes()))
+        stored = wire.unpack(zlib.decompress(data or path.read_bytes()))
     except (OSError, ValueError, zlib.error) as error:
         raise GraderError(f"The key {path} is missing or damaged. {_REPAIR}") from error
     if stored["format"] != FORMAT:
@@ -83,7 +104,7 @@ class Keys:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._loaded: dict[str, Key] = {}
+        self._loaded: dict[tuple[str, bytes], Key] = {}
 
     @classmethod
     def public(cls) -> "Keys":
@@ -97,10 +118,12 @@ class Keys:
         return self.folder / "experiments" / f"{name}.key"
 
     def __getitem__(self, name: str) -> Key:
-        if name not in self._loaded:
-            key = Key.load(self.path(name))
-            declared = {check.id for check in catalog.exercise(name).checks}
-            if {sample.check for sample in key.seeded} != declared:
+        exercise = catalog.exercise(name)
+        # A course's own exercise carries its public key with it.
+        carried = exercise.public_key if self.folder == PUBLIC_FOLDER else b""
+        if (name, carried) not in self._loaded:
+            key = Key.of(restore(self.path(name), carried))
+            if {sample.check for sample in key.seeded} != {check.id for check in exercise.checks}:
                 raise GraderError(f"The key {self.path(name)} is out of date. {_REPAIR}")
-            self._loaded[name] = key
-        return self._loaded[name]
+            self._loaded[name, carried] = key
+        return self._loaded[name, carried]

@@ -32,10 +32,6 @@ def ignored(name: str) -> Known:
     )
 
 
-def _content(answer: Answer) -> bytes | None:
-    return None if isinstance(answer.outcome, Failure) else answer.outcome.tobytes()
-
-
 def _remembers(evidence: Evidence) -> list[Known]:
     if abs(evidence.seeded[0].trace - evidence.repeated.trace) < 1e-12:
         return []
@@ -145,19 +141,19 @@ def _only_difference(first: Arguments, second: Arguments) -> str | None:
 
 def _ignored_arguments(evidence: Evidence) -> list[Known]:
     """Twin inputs raise the suspicion, and a run with NaN on every input must confirm it."""
-    contents = [_content(answer) for answer in evidence.seeded]
+    contents = [answer.content for answer in evidence.seeded]
     if evidence.failures or len(set(contents)) <= 2:
         return []  # Nearly nothing changes the result, so no one argument is to blame.
     suspects = set()
     for first, second in combinations(evidence.seeded, 2):
-        if first.sample.check == second.sample.check and _content(first) == _content(second):
+        if first.sample.check == second.sample.check and first.content == second.content:
             name = _only_difference(first.sample.arguments, second.sample.arguments)
             if name and not Answer(first.sample, second.sample.expected).right:
                 suspects.add(name)
     return [
         ignored(name)
         for name in sorted(suspects)
-        if list(map(_content, evidence.spoiling(name))) == contents
+        if [answer.content for answer in evidence.spoiling(name)] == contents
     ]
 
 
@@ -188,7 +184,9 @@ _SYMPTOMS: list[Callable[[Evidence], list[Known]]] = [
 
 def symptoms(evidence: Evidence) -> list[Known]:
     """What the first pattern that fits says, or nothing."""
-    return next(filter(None, (symptom(evidence) for symptom in _SYMPTOMS)), [])
+    # The others read one array. `patterns` does their job for results with parts.
+    tried = [_remembers, _changed_defaults] if evidence.exercise.calling else _SYMPTOMS
+    return next(filter(None, (symptom(evidence) for symptom in tried)), [])
 
 
 def symptom_names(key: Key) -> list[str]:

@@ -82,6 +82,8 @@ def _unnamed(checks: list[CheckResult]) -> str:
 
 def _read(check: Check, evidence: Evidence) -> Reading:
     seeded_right = all(answer.sample.check != check.id for answer in evidence.wrong)
+    if evidence.exercise.calling and evidence.constant:
+        return Reading(False, "")
     if check.headline is None:
         return Reading(seeded_right, "")
     trials = []

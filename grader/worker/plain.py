@@ -4,6 +4,8 @@ None, booleans, numbers, strings and numeric arrays stand for themselves. Anythi
 that starts with its kind, such as `["tuple", 1, 2]`.
 """
 
+import __future__
+
 import dataclasses
 import datetime
 import math
@@ -12,10 +14,12 @@ import random
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView, Set
+from functools import lru_cache
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -28,12 +32,17 @@ _LONGEST_ITERATOR = 100_000
 
 
 def call(function: Function, arguments: Arguments, positional: list[str], use: Tree) -> Array:
-    """Calls the answer, or `use` on it. A reply holds only floats, so the result's bytes go so."""
+    """Calls the answer, or `use` on it."""
     given = {name: decode(tree) for name, tree in arguments.items()}
     # By position, so that a student may rename the parameters.
     leading = [given.pop(name) for name in positional]
     result = decode(use)(function, *leading, **given) if use else function(*leading, **given)
-    data = wire.pack(encode(result, _described))
+    return outcome_of(encode(result, _described))
+
+
+def outcome_of(tree: Tree) -> Array:
+    """A reply holds only floats, so the tree's bytes travel as such."""
+    data = wire.pack(tree)
     return np.frombuffer(data + b"\1" + b"\0" * (7 - len(data) % 8), np.float64)
 
 
@@ -149,12 +158,17 @@ def decode(tree: Tree) -> Any:
         case ["Series" | "DataFrame", *_]:
             return _decoded_table(*tree)
         case ["code", name, source, scope]:
-            namespace = {key: decode(value) for key, value in scope.items()}
-            exec(compile(source, f"<{name}>", "exec"), namespace)
+            namespace = {"__name__": __name__} | {key: decode(each) for key, each in scope.items()}
+            exec(_compiled(source), namespace)
             return namespace[name]
         case [kind, content]:
             return _MAKERS[kind](decode(content))
     return tree
+
+
+@lru_cache
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<exercise>", "exec", __future__.annotations.compiler_flag)
 
 
 def _decoded_table(kind: str, index: Tree, names: Tree, columns: Tree) -> Any:

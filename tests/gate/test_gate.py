@@ -5,11 +5,11 @@ import pytest
 
 from grader.author.building import seeded_samples
 from grader.author.general import general_mistakes
-from grader.author.keys import PUBLIC_SEED
 from grader.author.marking import marking
 from grader.author.stubs import reference_function, stub
 from grader.content import catalog
 from grader.judge.comparison import Answer, matching_rows, trace_tolerances
+from grader.judge.key import PUBLIC_SEED
 from tests.gate.judging import (
     EXERCISES,
     PUBLIC,

@@ -1,0 +1,427 @@
+"""From a course's exercise file to what students get, and to its keys."""
+
+import inspect
+import io
+import random
+import re
+import sys
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from grader.author.building import check_generator, told
+from grader.author.exercise_file import Authored, Cases, Slip
+from grader.author.mutations import Mutant, Mutator, Runaway, given_otherwise
+from grader.content.exercise import Check, Exercise
+from grader.judge import patterns
+from grader.judge.comparison import NO_VALUE, matching_rows, trace_tolerances
+from grader.judge.key import PUBLIC_SEED, Key, Known, Sample
+from grader.judge.parts import PartedAnswer, Table, Thing, hashable
+from grader.worker import plain, wire
+from grader.worker.messages import Arguments, Array, Failure, Function, Outcome
+from grader.worker.probing import quietly
+
+_CASES_EACH = 4
+"""A check is drawn again until it has given this many cases: one could pass by chance."""
+_MAX_CASES = 500
+_MAX_BYTES = 4 << 20
+_MUTATION_TURNS = 400_000
+"""The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
+_CALL_TURNS = 40
+
+
+@dataclass
+class Compiled:
+    exercise: Exercise
+    key: Key
+    survivors: list[Mutant] = field(default_factory=list)
+    """The mutants that pass every check."""
+    tried: int = 0
+
+
+def compiled(authored: Authored) -> Compiled:
+    """With the public key, which names the most."""
+    with authored.blamed():
+        exercise = _declaration(authored)
+    made = Compiled(exercise, build_key(authored, exercise, PUBLIC_SEED))
+    with answering(exercise):
+        _add_mutants(authored, made)
+    made.exercise = replace(exercise, public_key=made.key.to_bytes())
+    return made
+
+
+def _declaration(authored: Authored) -> Exercise:
+    source = authored.source
+    heading = re.match(r"#+ *(.+)\n*", text := source.docstring(source.tree) or "")
+    title, text = (heading[1], text[heading.end() :]) if heading else (authored.id, text)
+    for each in [*authored.hints, *authored.questions.values()]:
+        if re.search(r"[\a\b\f\v\r\t]", each):
+            raise Slip(f'Python reads a backslash in {each!r} as an escape. Write r"...".')
+    checks = [
+        Check(cases.__name__, _title(cases), weight, lambda rng: ())
+        for cases, weight in authored.checks.items()
+    ]
+    parameters = _signature(authored).parameters.values()
+    required = [p for p in parameters if p.default is p.empty and p.kind < p.VAR_POSITIONAL]
+    use = authored.use and authored.shipped(authored.use)
+    return Exercise(
+        authored.id,
+        title.strip(),
+        authored.points,
+        plain.call,
+        checks,
+        authored.hints,
+        imports=authored.imports,
+        text=text.strip() or source.docstring(authored.definition) or "",
+        questions=authored.questions,
+        stub=source.stub(authored.id, authored.namespace, authored.imports),
+        files=authored.files,
+        calling={"positional": [p.name for p in required], "use": use},
+    )
+
+
+def _title(cases: Cases) -> str:
+    name = cases.__name__.replace("_", " ").strip().capitalize()
+    return (inspect.getdoc(cases) or name).partition("\n")[0].rstrip(".")
+
+
+def _signature(authored: Authored) -> inspect.Signature:
+    """What a case must fit."""
+    if authored.use is None:
+        return inspect.signature(authored.solution)
+    parameters = list(inspect.signature(authored.use).parameters.values())
+    if not parameters:
+        line = authored.use.__code__.co_firstlineno
+        raise Slip("The first parameter of use= must take the student's function or class.", line)
+    return inspect.Signature(parameters[1:])
+
+
+@contextmanager
+def answering(exercise: Exercise) -> Iterator[None]:
+    """Where a trusted answer runs as a student's would: among the data files, and unheard."""
+    with TemporaryDirectory() as folder, chdir(folder), _unheard():
+        for name, content in exercise.files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
+        yield
+
+
+@contextmanager
+def _unheard() -> Iterator[None]:
+    with ExitStack() as stack, quietly():
+        for redirect in (redirect_stdout, redirect_stderr):
+            stack.enter_context(redirect(io.StringIO()))
+        yield
+
+
+def outcome(exercise: Exercise, function: Function, arguments: Arguments) -> Outcome:
+    try:
+        return plain.call(function, arguments, **exercise.calling)
+    except (Exception, SystemExit, Runaway) as error:
+        return Failure("raised", type(error).__name__)
+
+
+def build_key(authored: Authored, exercise: Exercise, seed: int) -> Key:
+    with chdir(authored.path.parent), _unheard():
+        drawn = [(c.__name__, case) for c in authored.checks for case in _cases(authored, c, seed)]
+    with answering(exercise):
+        samples = [_sample(authored, exercise, check, case) for check, case in drawn]
+        with authored.blamed():
+            if sum(sample.expected.nbytes for sample in samples) > _MAX_BYTES:
+                raise Slip(f"The results take over {_MAX_BYTES >> 20} MB. Use smaller cases.")
+        names, fields = _part_names(authored, [PartedAnswer(s, s.expected) for s in samples])
+        samples = [replace(sample, names=names, fields=fields) for sample in samples]
+        samples = [replace(s, atol=_rounding(authored, exercise, s)) for s in samples]
+        _require_agreement(authored, exercise, samples)
+        wrong = [m.wrap(authored.solution) for m in authored.mistakes if m.wrap]
+        traces = [[answer.trace for answer in answers(exercise, f, samples)] for f in wrong]
+    telling = [n for n, trace in enumerate(traces) if set(trace) - {0, NO_VALUE} or 0 in trace]
+    defaults = _defaults(authored) if authored.use is None else {}
+    return Key(
+        samples,
+        [],
+        {},
+        {name: value for name, value in defaults.items() if type(value) in (int, float)},
+        [told(mistake) for mistake in authored.mistakes],
+        [[n] for n in telling],
+        np.reshape([traces[n] for n in telling], (-1, len(samples))),
+    )
+
+
+def answers(exercise: Exercise, function: Function, samples: list[Sample]) -> list[PartedAnswer]:
+    return [PartedAnswer(s, outcome(exercise, function, s.arguments)) for s in samples]
+
+
+def _cases(authored: Authored, check: Cases, seed: int) -> list[Arguments]:
+    rng = check_generator(authored.id, check.__name__, seed)
+    # A check that draws from a library's global generator is repeatable too.
+    number = int(rng.integers(2**32))
+    random.seed(number)
+    np.random.seed(number)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(number)
+    cases: dict[bytes, Arguments] = {}
+    with authored.blamed(f"In the check {check.__name__}:", check.__code__.co_firstlineno):
+        if len(inspect.signature(check).parameters) != 1:
+            raise Slip(f"A check takes a random generator: def {check.__name__}(rng).")
+        for _draw in range(_CASES_EACH):
+            given: Any = check(rng)
+            for n, case in enumerate([given] if isinstance(given, Mapping) else given or ()):
+                if n >= _MAX_CASES:
+                    raise Slip(f"A check may yield at most {_MAX_CASES} cases.")
+                encoded = _encoded(authored, case, rng)
+                cases[wire.pack(encoded)] = encoded
+            if len(cases) >= _CASES_EACH:
+                break
+        if not cases:
+            raise Slip('It gives no case. Write, for instance: yield {"x": rng.normal(size=3)}')
+        if sum(map(len, cases)) > _MAX_BYTES:
+            raise Slip(f"Its cases take over {_MAX_BYTES >> 20} MB. Use smaller ones.")
+    return list(cases.values())
+
+
+def _encoded(authored: Authored, case: object, rng: np.random.Generator) -> Arguments:
+    signature = _signature(authored)
+    called = f"{(authored.use or authored.solution).__name__}({', '.join(signature.parameters)})"
+    if not (isinstance(case, Mapping) and all(isinstance(name, str) for name in case)):
+        raise Slip(f"A check yields a dict of arguments for {called}, not {type(case).__name__}.")
+    try:
+        signature.bind(**case)
+    except TypeError as error:
+        raise Slip(f"A case with {', '.join(case)} does not fit {called}: {error}.") from None
+    # Each case gets a stream of its own, which says nothing of the secret seed.
+    fresh = {name: np.random.default_rng(rng.integers(2**63)) for name in case if case[name] is rng}
+    case = {**case, **fresh}
+    encoded = {name: plain.encode(value, authored.shipped) for name, value in case.items()}
+    for kinds, library in (
+        (("tensor", "torch.Generator"), "torch"),
+        (("Series", "DataFrame"), "pandas"),
+    ):
+        if any(node[0] in kinds for node in _tagged(encoded)):
+            authored.require_allowed(library)
+    return encoded
+
+
+def _nodes(tree: Any) -> Iterator[Any]:
+    yield tree
+    for item in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
+        yield from _nodes(item)
+
+
+def _tagged(tree: Any) -> Iterator[list[Any]]:
+    return (n for n in _nodes(tree) if isinstance(n, list) and n and isinstance(n[0], str))
+
+
+def _floats(tree: Any) -> list[Array]:
+    return [n for n in _nodes(tree) if isinstance(n, np.ndarray) and n.dtype.kind in "fc"]
+
+
+def _sample(authored: Authored, exercise: Exercise, check: str, case: Arguments) -> Sample:
+    draft = Sample(check, 0, case, np.empty(0), parted=True)
+    given = patterns.inputs(PartedAnswer(draft, draft.expected))
+    with authored.blamed(f"In the check {check}, with {given}:"):
+        try:
+            expected = plain.call(authored.solution, case, **exercise.calling)
+        except Exception as error:
+            if not _is_deliberate(authored, error):
+                _locate_in_use(authored, exercise, case, error)
+                raise
+            expected = plain.outcome_of(["raises", type(error).__name__])
+        result = plain.result_in(expected)
+        if odd := next((node[1] for node in _tagged(result) if node[0] == "object"), None):
+            raise Slip(
+                f"The result holds an object of the class {odd}, which cannot be compared. "
+                "Give @exercise a use= that turns it into numbers or text."
+            )
+    sizes = {np.finfo(array.dtype).bits for array in _floats([case, result])}
+    is_single = min(sizes, default=32 if "torch" in authored.imports else 64) < 64
+    rtol = authored.rtol if authored.rtol is not None else 1e-4 if is_single else 1e-6
+    return replace(draft, rtol=rtol, expected=expected, loose=bool(authored.rtol or authored.atol))
+
+
+def _locate_in_use(
+    authored: Authored, exercise: Exercise, case: Arguments, error: Exception
+) -> None:
+    """The copy of `use` that travels has no lines, so let the author's own raise the error."""
+    if authored.use:
+        authored.use(authored.solution, **{name: plain.decode(tree) for name, tree in case.items()})
+    if isinstance(error, FileNotFoundError):
+        raise Slip(f"Answers cannot open {error.filename}: list it in data=.") from None
+
+
+def _is_deliberate(authored: Authored, error: Exception) -> bool:
+    """A `raise` of the solution's own is its result: answers must refuse that input too."""
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    is_own = frame.f_code.co_filename == str(authored.path)
+    return is_own and authored.source.raises_at(line) and type(error) is not NotImplementedError
+
+
+def _part_names(authored: Authored, right: list[PartedAnswer]) -> tuple[list[str], list[str]]:
+    results = [answer.expected for answer in right]
+    lengths = {len(result) for result in results if isinstance(result, tuple)}
+    source, names = authored.source, []
+    if len(lengths) == 1:
+        nodes = [source.node_of(authored.use)[1]] if authored.use else []
+        found = map(source.returned_names, [*nodes, authored.definition])
+        numbered = [f"#{n + 1}" for n in range(min(lengths))]
+        names = next((each for each in found if len(each) in lengths), numbered)
+    items = [
+        item for result in results for item in (result if isinstance(result, tuple) else [result])
+    ]
+    keys = [
+        item.names or [] if isinstance(item, Table) else item
+        for item in items
+        if isinstance(item, dict | Table)
+    ]
+    shared = [key for key in (keys[0] if keys else ()) if all(key in each for each in keys)]
+    is_record = keys and all(len(each) == len(shared) for each in keys)
+    # One letter is more likely a node or a symbol than a field's name.
+    return names, [key for key in shared if is_record and isinstance(key, str) and len(key) > 1]
+
+
+def _rounding(authored: Authored, exercise: Exercise, sample: Sample) -> dict[str, float]:
+    """How far each part moves when the inputs change in their last digit.
+
+    A right answer that computes in another order differs by about as much, which matters where
+    large terms cancel.
+    """
+    right = PartedAnswer(sample, sample.expected)
+    allowed = dict.fromkeys((piece.part for piece in right.pieces), authored.atol or 0.0)
+    arrays = _floats(sample.arguments)
+    if authored.rtol is not None or not arrays:
+        return allowed
+    scale = max(float(np.abs(a[np.isfinite(a)]).max(initial=1)) for a in arrays)
+    ceiling = scale * max(float(np.finfo(array.dtype).eps) for array in arrays) ** 0.5
+    rng = np.random.default_rng(0)
+    for _trial in range(2):
+        case = wire.unpack(wire.pack(sample.arguments))
+        for array in _floats(case):
+            array *= 1 + np.finfo(array.dtype).eps * rng.integers(-2, 3, array.shape)
+        for piece in PartedAnswer(sample, outcome(exercise, authored.solution, case)).pieces:
+            if piece.comparable and piece.expected.dtype.kind in "fc":
+                moved = np.nan_to_num(np.abs(piece.obtained - piece.expected)).max(initial=0)
+                # A larger move is a tie or a threshold that was crossed, and no rounding.
+                if 30 * moved < ceiling:
+                    allowed[piece.part] = max(allowed[piece.part], 30 * float(moved))
+    return allowed
+
+
+def _require_agreement(authored: Authored, exercise: Exercise, samples: list[Sample]) -> None:
+    again = "The solution gives another result when it is called again. If it is random, let it "
+    again += 'take a generator, and yield one: {"rng": rng}.'
+    rivals = [(authored.solution, again)]
+    if authored.oracle:
+        rivals.append((authored.oracle, "The oracle disagrees with the solution."))
+    for function, cause in rivals:
+        found = answers(exercise, function, samples)
+        if wrong := next((answer for answer in found if not answer.right), None):
+            with authored.blamed(f"In the check {wrong.sample.check}:"):
+                if isinstance(wrong.outcome, Failure):
+                    plain.call(function, wrong.sample.arguments, **exercise.calling)
+                seen = patterns.describe([wrong]).replace("Yours is", "It is")
+                raise Slip(f"{cause} {seen}")
+
+
+def _defaults(authored: Authored) -> dict[str, Any]:
+    """Those of the cases' arguments. One that `use` passes on may have its default in the class."""
+    called = _signature(authored).parameters
+    passed_on = inspect.signature(authored.solution).parameters.values()
+    parameters = [*(p for p in passed_on if p.name in called), *called.values()]
+    return {
+        p.name: p.default for p in parameters if isinstance(p.default, int | float | str | None)
+    }
+
+
+def _add_mutants(authored: Authored, made: Compiled) -> None:
+    key, samples = made.key, made.key.seeded
+    mutator = Mutator(authored.source, authored.id, authored.namespace)
+    unchanged, turns = mutator.built(), []
+    for sample in samples:
+        mutator.allow(np.inf)
+        outcome(made.exercise, unchanged, sample.arguments)
+        turns.append(mutator.turns)
+
+    def tried(mutant: Mutant) -> Iterator[PartedAnswer]:
+        for sample, usual in zip(samples, turns, strict=True):
+            mutator.allow(1000 + 4 * usual)
+            try:
+                result = outcome(made.exercise, mutant.function, mutant.given(sample.arguments))
+            except (StopIteration, ArithmeticError):
+                result = Failure("raised")
+            spent.append(mutator.turns + _CALL_TURNS)
+            yield PartedAnswer(sample, result)
+
+    given = list(given_otherwise([s.arguments for s in samples], _defaults(authored), unchanged))
+    ignoring = [mutant for mutant in given if mutant.known.id.endswith("_ignored")]
+    spent: list[int] = []
+    named: list[Known | None] = []
+    traces = key.traces
+    tolerances = trace_tolerances(samples)
+    for mutant in _in_order(ignoring, given, mutator):
+        if sum(spent) > _MUTATION_TURNS:
+            break
+        made.tried += 1
+        found = []
+        for answer in tried(mutant):
+            if isinstance(answer.outcome, Failure) and not answer.right:
+                break  # An exception says more than a mutant could.
+            found.append(answer)
+        else:
+            trace = np.array([answer.trace for answer in found])
+            if not trace.any():
+                made.survivors.append(mutant)
+                continue
+            is_telling = _is_telling(found)
+            is_edge = mutant.known.id in ("special_case", "boundary")
+            if rows := matching_rows(traces, trace, tolerances):
+                # With little to go on, two slips of one effect are a coincidence, not one slip.
+                row = rows[0] - len(key.traces)
+                first = named[row] if row >= 0 else None
+                is_other = first and first.id not in (mutant.known.id, "special_case", "boundary")
+                if is_other and not is_telling:
+                    named[row] = None
+                continue
+            is_enough = is_telling or is_edge or np.count_nonzero(trace) > 2
+            is_varied = len({answer.content for answer in found}) > 1
+            named.append(mutant.known if is_enough and is_varied else None)
+            traces = np.vstack([traces, trace])
+    # Sorted, so that the key does not show in which order the solution does things.
+    mistakes = sorted({known for known in named if known}, key=repr)
+    first_row = len(key.traces)
+    kept = sorted((mistakes.index(known), n) for n, known in enumerate(named, first_row) if known)
+    made.key = replace(
+        key,
+        mistakes=key.mistakes + mistakes,
+        combinations=key.combinations + [[len(key.mistakes) + index] for index, _row in kept],
+        traces=traces[[*range(first_row), *(row for _index, row in kept)]],
+    )
+
+
+def _in_order(ignoring: list[Mutant], given: list[Mutant], mutator: Mutator) -> Iterator[Mutant]:
+    """An argument that is ignored, a slip that has a name, another argument, then any slip."""
+    yield from ignoring
+    rest = [mutant for mutant in given if mutant not in ignoring]
+    for mutant in mutator.mutants():
+        if mutant.is_vague and rest:
+            yield from rest
+            rest = []
+        yield mutant
+    yield from rest
+
+
+def _is_telling(found: list[PartedAnswer]) -> bool:
+    """Whether its wrong values are so particular that no other slip gives them by chance."""
+    values: set[Any] = set()
+    for piece in (piece for answer in found for piece in answer.pieces if not piece.right):
+        if isinstance(piece.obtained, np.ndarray):
+            wrong = piece.obtained[~piece.agreement] if piece.comparable else piece.obtained
+            values |= set(wrong[np.isfinite(wrong)].ravel()[:20].tolist())
+        elif not isinstance(piece.obtained, Thing):
+            values.add(hashable(piece.obtained))
+    return len(values) > 7 or sum(isinstance(v, float) and v != round(v, 3) for v in values) > 1

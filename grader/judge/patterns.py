@@ -1,0 +1,495 @@
+"""Diagnoses for a course's own exercises: how each wrong part relates to the right one.
+
+A pattern is named only if it holds wherever that part is wrong, and on enough values to rule out
+a coincidence. So what a student reads is a fact about their results.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from grader.content.wording import contrast
+from grader.i18n import N_, _
+from grader.judge.comparison import MALFORMED
+from grader.judge.key import Known
+from grader.judge.parts import (
+    PartedAnswer,
+    Piece,
+    Raised,
+    Table,
+    agreeing,
+    hashable,
+    numbers,
+    read,
+    shown,
+)
+
+_SCALE = N_("Look at what you divide by, and at whether you take a sum or a mean.")
+_APPLIED = N_("A function is missing from your formula, or one too many is applied.")
+_ENDS = N_("Look at where your loop or your slice starts and ends.")
+_FORM = N_("The stub's docstring says what to return, and in which order.")
+_KEPT = N_("Look at the condition that decides what is kept.")
+_ORDER = N_("The stub's docstring says in which order they come.")
+_CONSTANT = N_("Look for a stray or missing constant.")
+
+# These say all that is wrong with a part.
+_WHOLE = {
+    "wrong_sign": (N_("{part} has the opposite sign"), N_("Its size is right.")),
+    "complement": (
+        N_("{part} is the complement of the right one"),
+        N_("You return 1 − x for x, or true for false: look at which side your test counts."),
+    ),
+    "too_high_by_one": (N_("{part} is one too high"), N_("Look at where your counting starts.")),
+    "too_low_by_one": (N_("{part} is one too low"), N_("Look at where your counting starts.")),
+    "times_size": (N_("{part} is {n} times too large, and {size}"), _SCALE),
+    "over_size": (N_("{part} is {n} times too small, and {size}"), _SCALE),
+    "size_factor": (N_("{part} is {factor} times the right one, and {size}"), _SCALE),
+    "argument_factor": (
+        N_("{part} is the right one {operation}"),
+        N_("Look at where that argument enters your formula, and how many times."),
+    ),
+    "log_base": (
+        N_("{part} is {factor} times the right one, as with logarithms in another base"),
+        N_("The statement says which logarithm to take."),
+    ),
+    "constant_factor": (N_("{part} is {factor} times the right one"), _CONSTANT),
+    "constant_offset": (N_("{part} is off by {offset}"), _CONSTANT),
+    "squared": (N_("{part} is the square of the right one"), _APPLIED),
+    "rooted": (N_("{part} is the square root of the right one"), _APPLIED),
+    "exponential": (N_("{part} is the exponential of the right one"), _APPLIED),
+    "logarithm": (N_("{part} is the logarithm of the right one"), _APPLIED),
+    "absolute": (N_("{part} is the absolute value of the right one"), _APPLIED),
+    "signed": (N_("{part} is right but for its sign, which is sometimes negative"), _APPLIED),
+    "inverted": (N_("{part} is the inverse of the right one"), N_("A ratio is upside down.")),
+    "rounded": (N_("{part} is rounded to {n} decimals"), N_("Round only for display.")),
+    "truncated": (
+        N_("{part} is cut to whole numbers"),
+        N_("Look for `//`, `int`, or an array of integers that receives fractions."),
+    ),
+    "clipped": (N_("{part} is clipped at {limit}"), N_("The formula has no such limit.")),
+    "transposed": (N_("{part} is transposed"), N_("Its rows should be its columns.")),
+    "reshaped": (N_("{part} has the right values in the wrong shape"), _FORM),
+    "not_reduced": (N_("{part} still has to be summed or averaged"), _FORM),
+    "reduced": (N_("{part} is summed or averaged, where each value is wanted"), _FORM),
+    "reversed": (N_("{part} is in reverse order"), _ORDER),
+    "first_missing": (N_("{part} lacks its first item"), _ENDS),
+    "last_missing": (N_("{part} lacks its last item"), _ENDS),
+    "extra_first": (N_("{part} has one item too many, at the start"), _ENDS),
+    "extra_last": (N_("{part} has one item too many, at the end"), _ENDS),
+    "swapped": (N_("{part} and {other} are swapped"), _FORM),
+    "letter_case": (N_("{part} differs only in letter case or in spaces"), _FORM),
+    "wrong_index": (
+        N_("{part} has the right rows under another index"),
+        N_("The stub's docstring says how the rows are labelled."),
+    ),
+    "wrong_columns": (N_("{part} should have the columns {names}, in that order"), _FORM),
+    "nothing_returned": (
+        N_("{part} is None"),
+        N_("A function that reaches its end without `return` gives None. Printing is not enough."),
+    ),
+    "not_raised": (
+        N_("{name} is not raised where it should be"),
+        N_("The stub's docstring says which inputs to refuse, and with which exception."),
+    ),
+}
+# These leave room for a cause.
+_PARTIAL = {
+    "wrong_form": (N_("{part} has the wrong form"), _FORM),
+    "wrong_shape": (N_("{part} has the wrong shape"), N_("Look at the axis of each operation.")),
+    "reordered": (N_("{part} has the right items in another order"), _ORDER),
+    "items_missing": (N_("{part} lacks some items"), _KEPT),
+    "extra_items": (N_("{part} has items that do not belong in it"), _KEPT),
+    "not_finite": (
+        N_("{part} contains NaN or infinity"),
+        N_(
+            "Look for a division by zero, an overflow, or the root or logarithm of a negative "
+            "number."
+        ),
+    ),
+    "unchanged": (
+        N_("{part} is the argument {name}, unchanged"),
+        N_("Look at whether the new value is computed, stored and returned."),
+    ),
+    "always_zero": (
+        N_("{part} is zero"),
+        N_("Look at whether the new value is computed, stored and returned."),
+    ),
+    "proportional": (N_("{part} is right up to a factor that depends on the input"), _SCALE),
+    "row_factors": (N_("each row of {part} is right up to a factor"), _SCALE),
+    "column_factors": (N_("each column of {part} is right up to a factor"), _SCALE),
+    "shifted": (
+        N_("{part} is right up to an added amount that depends on the input"),
+        N_("Look for a term that is the same for every entry."),
+    ),
+    "first_entry": (N_("only the first entry of {part} is wrong"), _ENDS),
+    "last_entry": (N_("only the last entry of {part} is wrong"), _ENDS),
+    "diagonal": (
+        N_("only the diagonal of {part} is wrong"),
+        N_("Look at what happens when both indices are equal."),
+    ),
+    "nearly": (
+        N_("{part} is close, but not close enough"),
+        N_("Look for rounding, float32, or a small constant that is added, missing or misplaced."),
+    ),
+}
+NAMES = [*_WHOLE, *_PARTIAL]
+
+Change = Callable[[Piece], Any]
+Finding = tuple[str, dict[str, Any]]
+"""The name of a pattern, and what fills its title."""
+
+
+def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
+    """What each wrong part shows, and whether that says all that is wrong."""
+    parts: dict[str, list[Piece]] = {}
+    for piece in (piece for answer in answers for piece in answer.pieces if not piece.right):
+        parts.setdefault(piece.part, []).append(piece)
+    found = []
+    for one, other in combinations(list(parts), 2):
+        if one in parts and other in parts and _swapped(parts[one], parts[other]):
+            found.append(_known("swapped", parts.pop(one)[0], other=parts.pop(other)[0].label))
+    unexplained = False
+    for wrong in parts.values():
+        finding = None
+        with suppress(*MALFORMED):
+            finding = next(_findings(wrong), None)
+        unexplained |= finding is None or finding[0] in _PARTIAL
+        found += [_known(finding[0], wrong[0], **finding[1])] if finding else []
+    return found[:3], not unexplained
+
+
+def _known(pattern: str, piece: Piece, /, **values: Any) -> Known:
+    title, why = (_WHOLE | _PARTIAL)[pattern]
+    return Known(pattern, _(title).format(part=piece.label, **values), why)
+
+
+def _swapped(ones: list[Piece], others: list[Piece]) -> bool:
+    return len(ones) == len(others) and all(
+        _same(a, b.expected, a.obtained) and _same(a, a.expected, b.obtained)
+        for a, b in zip(ones, others, strict=True)
+    )
+
+
+def _same(piece: Piece, one: Any, other: Any) -> bool:
+    if not isinstance(one, np.ndarray | np.generic) or not isinstance(other, np.ndarray):
+        return bool(hashable(one) == hashable(other))
+    # A loose tolerance is for verdicts: under it, one pattern would pass for another.
+    rtol = min(piece.sample.rtol, 1e-4)
+    return one.shape == other.shape and bool(agreeing(one, other, rtol).all())
+
+
+def _holds(wrong: list[Piece], change: Change) -> bool:
+    """Whether this change of the expected value gives the obtained one, each time."""
+    try:
+        return all(_same(piece, change(piece), piece.obtained) for piece in wrong)
+    except (*MALFORMED, KeyError, ZeroDivisionError):
+        return False
+
+
+def _findings(wrong: list[Piece]) -> Iterator[Finding]:
+    if all(isinstance(piece.expected, Raised) for piece in wrong):
+        yield "not_raised", {"name": wrong[0].expected.name}
+    elif all(piece.obtained is None for piece in wrong):
+        yield "nothing_returned", {}
+    elif all(piece.comparable for piece in wrong):
+        yield from _in_values(wrong)
+    elif all(_form(piece.expected) != _form(piece.obtained) for piece in wrong):
+        if all(piece.expected is not None for piece in wrong):
+            yield "wrong_form", {}
+    elif all(_form(piece.expected) == _form(piece.obtained) for piece in wrong):
+        yield from _in_layout(wrong)
+
+
+def _form(value: Any) -> object:
+    if isinstance(value, Table):
+        return Table, value.names is None
+    return list if isinstance(value, list | tuple | np.ndarray) else type(value)
+
+
+def _in_layout(wrong: list[Piece]) -> Iterator[Finding]:
+    """The forms agree, but there are no two arrays of one shape to compare."""
+    first = wrong[0].expected
+    if isinstance(first, str):
+        if all(_letters(piece.expected) == _letters(piece.obtained) for piece in wrong):
+            yield "letter_case", {}
+        return
+    if isinstance(first, Table):
+        if all(piece.expected.names != piece.obtained.names for piece in wrong):
+            yield "wrong_columns", {"names": shown(first.names)}
+        if all(hashable(p.expected.columns) == hashable(p.obtained.columns) for p in wrong):
+            yield "wrong_index", {}
+    arrays = all(isinstance(x, np.ndarray) for p in wrong for x in (p.expected, p.obtained))
+    if arrays:
+        if _holds(wrong, lambda p: p.expected.T) and max(min(p.expected.shape) for p in wrong) > 1:
+            yield "transposed", {}
+        if _holds(wrong, lambda p: p.expected.reshape(p.obtained.shape)):
+            yield "reshaped", {}
+        for reduce in (np.sum, np.mean):
+            for axis in (None, 0, -1):
+                with suppress(*MALFORMED):
+                    if all(_same(p, reduce(p.obtained, axis), p.expected) for p in wrong):
+                        yield "not_reduced", {}
+                    if all(_same(p, reduce(p.expected, axis), p.obtained) for p in wrong):
+                        yield "reduced", {}
+        if all(p.expected.ndim != p.obtained.ndim for p in wrong):
+            yield "wrong_shape", {}
+    if isinstance(first, tuple) and all(len(p.expected) == len(first) for p in wrong):
+        yield "wrong_form", {}
+    yield from _in_items(wrong)
+    if arrays and all(p.expected.shape != p.obtained.shape for p in wrong):
+        yield "wrong_shape", {}
+
+
+def _letters(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _items(value: Any) -> list[Any]:
+    """The rows, the keys or the members."""
+    if isinstance(value, Table):
+        rows = zip(*hashable(value.columns), strict=True)
+        is_counted = value.index == list(range(len(value.index)))
+        return list(rows if is_counted else zip(value.index, rows, strict=True))
+    return list(value if isinstance(value, dict | frozenset) else hashable(value))
+
+
+def _in_items(wrong: list[Piece]) -> Iterator[Finding]:
+    pairs = [(_items(piece.expected), _items(piece.obtained)) for piece in wrong]
+    if not isinstance(wrong[0].expected, dict | frozenset):
+        ends: dict[str, Callable[[list[Any], list[Any]], bool]] = {
+            "reversed": lambda e, o: o == e[::-1],
+            "last_missing": lambda e, o: o == e[:-1],
+            "first_missing": lambda e, o: o == e[1:],
+            "extra_last": lambda e, o: o[:-1] == e,
+            "extra_first": lambda e, o: o[1:] == e,
+        }
+        if sum(len(set(e)) for e, _o in pairs) > 3:
+            yield from ((name, {}) for name, fits in ends.items() if all(fits(*p) for p in pairs))
+    counts = [(Counter(e), Counter(o)) for e, o in pairs]
+    # Labels such as 0 and 1 may have the right counts by chance.
+    if all(e == o for e, o in counts) and max(len(e) for e, _o in counts) > 2:
+        if all(e != o for e, o in pairs):
+            yield "reordered", {}
+    elif all(o < e for e, o in counts):
+        yield "items_missing", {}
+    elif all(e < o for e, o in counts):
+        yield "extra_items", {}
+
+
+def _in_values(wrong: list[Piece]) -> Iterator[Finding]:
+    expected = np.concatenate([piece.expected.ravel() for piece in wrong]) + 0.0
+    obtained = np.concatenate([piece.obtained.ravel() for piece in wrong]) + 0.0
+    if (np.isfinite(expected) & ~np.isfinite(obtained)).any():
+        yield "not_finite", {}
+    usable = np.isfinite(expected) & (expected != 0)
+    variety = len(np.unique(np.abs(expected[usable])))
+    if variety > 2 and not obtained.any():
+        yield "always_zero", {}
+    if variety > 2:
+        changes = _changes(wrong[0], expected[usable].real, obtained[usable].real)
+        yield from ((name, values) for name, values, change in changes if _holds(wrong, change))
+    elif len(expected) > 7 and set(expected) == {0, 1} and (obtained == 1 - expected).all():
+        yield "complement", {}
+    for name in wrong[0].sample.arguments:
+        if variety > 2 and _holds(wrong, lambda p: numbers(_given(p, name))):  # noqa: B023
+            yield "unchanged", {"name": name}
+    if all(piece.expected.ndim for piece in wrong):
+        yield from _in_items(wrong)
+        yield from _in_places(wrong)
+    if variety > 2 and all(agreeing(p.expected, p.obtained, 2e-4).all() for p in wrong):
+        yield "nearly", {}
+
+
+def _given(piece: Piece, name: str) -> Any:
+    return read(piece.sample.arguments[name])
+
+
+_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    "wrong_sign": np.negative,
+    "complement": lambda x: 1 - x,
+    "absolute": np.abs,
+    "squared": np.square,
+    "rooted": np.sqrt,
+    "exponential": np.exp,
+    "logarithm": np.log,
+    "inverted": np.reciprocal,
+    "transposed": np.transpose,
+}
+_BASES = [math.log(a) / math.log(b) for a, b in combinations((2, math.e, 10), 2)]
+
+
+def _changes(
+    first: Piece, expected: Any, obtained: Any
+) -> Iterator[tuple[str, dict[str, Any], Change]]:
+    """Ways in which right values may have been altered at the very end, the plainest first."""
+
+    def applying(function: Callable[[Any], Any]) -> Change:
+        return lambda piece: function(piece.expected + 0.0)
+
+    def scaling(factor: Change) -> Change:
+        return lambda piece: piece.expected * factor(piece)
+
+    yield from ((name, {}, applying(function)) for name, function in _FUNCTIONS.items())
+    yield "signed", {}, lambda p: np.copysign(p.expected, np.minimum(p.expected, p.obtained))
+    if first.expected.dtype.kind in "iu":
+        yield "too_high_by_one", {}, applying(lambda x: x + 1)
+        yield "too_low_by_one", {}, applying(lambda x: x - 1)
+
+    factor = float(np.median(obtained / expected))
+    constant = {"factor": f"{factor:.4g}"}, applying(lambda x: factor * x)
+    if any(math.isclose(factor, usual, rel_tol=1e-4) for usual in (2, 0.5)):
+        yield "constant_factor", *constant
+    if any(math.isclose(each, base, rel_tol=1e-4) for base in _BASES for each in _both(factor)):
+        yield "log_base", *constant
+    for size, count in _sizes(first):
+        n = count(first)
+        values = {"n": n, "size": size}
+        yield "times_size", values, scaling(count)
+        yield "over_size", values, scaling(lambda p: 1 / count(p))  # noqa: B023
+        for formula, of in _SIZE_FACTORS.items():
+            values = {"factor": formula.format(n=n, m=n - 1), "size": size}
+            yield "size_factor", values, scaling(lambda p: of(count(p)))  # noqa: B023
+    for name, tree in first.sample.arguments.items():
+        if type(tree) in (int, float):
+            for text, power in ((_("multiplied by {name}"), 1), (_("divided by {name}"), -1)):
+                change = scaling(lambda p: _given(p, name) ** power)  # noqa: B023
+                yield "argument_factor", {"operation": text.format(name=name)}, change
+    if factor and abs(factor - 1) > 1e-3:
+        yield "constant_factor", *constant
+
+    offset = float(np.median(obtained - expected))
+    yield "constant_offset", {"offset": f"{offset:+.4g}"}, applying(lambda x: x + offset)
+    yield "truncated", {}, applying(np.trunc)
+    yield "truncated", {}, applying(np.floor)
+    for digits in range(6):
+        yield "rounded", {"n": digits}, applying(lambda x: np.round(x, digits))  # noqa: B023
+    low, high = obtained.min(), obtained.max()
+    if np.isclose(expected, obtained).sum() > 2:
+        if (expected < low).sum() > 1:
+            yield "clipped", {"limit": f"{low:.4g}"}, applying(lambda x: np.maximum(x, low))
+        if (expected > high).sum() > 1:
+            yield "clipped", {"limit": f"{high:.4g}"}, applying(lambda x: np.minimum(x, high))
+
+
+def _both(factor: float) -> tuple[float, ...]:
+    return (factor, 1 / factor) if factor else ()
+
+
+_SIZE_FACTORS: dict[str, Callable[[int], float]] = {
+    "{n}/{m}": lambda n: n / (n - 1),
+    "{m}/{n}": lambda n: (n - 1) / n,
+    "√{n}": math.sqrt,
+    "1/√{n}": lambda n: n**-0.5,
+    "√({n}/{m})": lambda n: math.sqrt(n / (n - 1)),
+    "√({m}/{n})": lambda n: math.sqrt((n - 1) / n),
+}
+
+
+def _sizes(first: Piece) -> Iterator[tuple[str, Callable[[Piece], int]]]:
+    """Each size of an argument: as it reads in the first case, and how to get it in any."""
+
+    def shape(piece: Piece, name: str) -> tuple[int, ...]:
+        value = _given(piece, name)
+        if isinstance(value, Table):
+            return (len(value.index), len(value.columns))[: 2 if value.names else 1]
+        if (array := numbers(value)) is not None:
+            return tuple(array.shape)
+        return (len(value),) if isinstance(value, list | tuple | dict) else ()
+
+    def counting(name: str, axes: slice) -> Callable[[Piece], int]:
+        return lambda piece: math.prod(shape(piece, name)[axes])
+
+    for name in first.sample.arguments:
+        dimensions = len(shape(first, name))
+        texts = [(_("{name} has {n} values"), slice(None))] if dimensions else []
+        if dimensions > 1:
+            texts.insert(0, (_("there are {n} rows"), slice(1)))
+            texts.insert(1, (_("{name} has {n} columns"), slice(-1, None)))
+        for text, axes in texts:
+            count = counting(name, axes)
+            yield text.format(name=name, n=count(first)), count
+
+
+def _in_places(wrong: list[Piece]) -> Iterator[Finding]:
+    """Where in an array the errors are, and what they share."""
+
+    def fitted(piece: Piece, axis: int | None) -> Any:
+        e, o = piece.expected + 0.0, piece.obtained
+        factors = (e * o).sum(axis, keepdims=True) / (e * e).sum(axis, keepdims=True)
+        return e * np.where(np.isfinite(factors) & (factors != 0), factors, 1)
+
+    def varied(axis: int | None) -> bool:
+        """Any two values alone in a row are in proportion to something."""
+        counts = (np.count_nonzero(piece.expected, axis) for piece in wrong)
+        spread = any(np.ptp(np.abs(piece.expected + 0.0)) > 0 for piece in wrong)
+        return spread and sum(np.maximum(count - 1, 0).sum() for count in counts) > 4
+
+    if all(piece.expected.dtype.kind == "f" for piece in wrong):
+        if varied(None) and _holds(wrong, lambda p: fitted(p, None)):
+            yield "proportional", {}
+        if varied(None) and _holds(wrong, lambda p: p.expected + (p.obtained - p.expected).mean()):
+            yield "shifted", {}
+        for name, axis in (("row_factors", 1), ("column_factors", 0)):
+            is_matrix = all(piece.expected.ndim == 2 for piece in wrong)
+            if is_matrix and varied(axis) and _holds(wrong, lambda p: fitted(p, axis)):  # noqa: B023
+                yield name, {}
+    if len(wrong) > 2 and max(len(piece.expected) for piece in wrong) > 2:
+        if all(piece.expected.ndim == 1 and piece.agreement[1:].all() for piece in wrong):
+            yield "first_entry", {}
+        if all(piece.expected.ndim == 1 and piece.agreement[:-1].all() for piece in wrong):
+            yield "last_entry", {}
+        if all(p.expected.shape == (len(p.expected),) * 2 for p in wrong) and all(
+            (p.agreement | np.eye(len(p.expected), dtype=bool)).all() for p in wrong
+        ):
+            yield "diagonal", {}
+
+
+def describe(answers: Sequence[PartedAnswer]) -> str:
+    """The first wrong value, and the parts that are always right."""
+    pieces = [piece for answer in answers for piece in answer.pieces]
+    wrong = [piece for piece in pieces if not piece.right]
+    text = _difference(wrong[0])
+    spoilt = {piece.part for piece in wrong}
+    sound = dict.fromkeys(piece.label for piece in pieces if piece.part not in spoilt)
+    if sound and "" not in spoilt:
+        text += " " + _("Right in every case: {parts}.").format(parts=", ".join(sound))
+    return text
+
+
+def inputs(answer: PartedAnswer | Piece) -> str:
+    given = answer.sample.arguments.items()
+    return ", ".join(f"{name}={shown(read(tree))}" for name, tree in given) or "()"
+
+
+def _difference(piece: Piece) -> str:
+    expected, obtained, place = piece.expected, piece.obtained, piece.where
+    if isinstance(expected, Raised):
+        text = _("With {arguments}, your code should raise {name}.")
+        return text.format(arguments=inputs(piece), name=expected.name)
+    values = {"expected": shown(expected), "obtained": shown(obtained)}
+    if piece.comparable:
+        index = tuple(np.argwhere(~np.atleast_1d(piece.agreement))[0].tolist())[: expected.ndim]
+        place += f"[{piece.labels[index[0]]!r}]" if piece.labels else str(list(index) or "")
+        one, other = expected[index].item(), obtained[index].item()
+        values = {"expected": shown(one), "obtained": shown(other)}
+        if isinstance(one, float) and isinstance(other, float):
+            values = contrast(one, other)
+    elif values["expected"] == values["obtained"] and _form(expected) == _form(obtained):
+        # Both are cut short, so show where they part.
+        if isinstance(expected, Table):
+            expected, obtained, place = expected.index, obtained.index, place + ".index"
+        rows = (x if isinstance(x, str) else _items(x) for x in (expected, obtained))
+        for n, (one, other) in enumerate(zip(*rows, strict=False)):
+            if one != other:
+                values, place = {"expected": shown(one), "obtained": shown(other)}, f"{place}[{n}]"
+                break
+    part = piece.label
+    if place:
+        part = _("entry {index} of {part}").format(index=place, part=part)
+    text = _("With {arguments}, {part} should be {expected}. Yours is {obtained}.")
+    return text.format(arguments=inputs(piece), part=part, **values)
