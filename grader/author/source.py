@@ -281,8 +281,8 @@ def _header(node: ast.FunctionDef, namespace: dict[str, Any]) -> str:
     arguments = unmarked(node).args
     for defaults in (arguments.defaults, arguments.kw_defaults):
         for n, default in enumerate(defaults):
-            value = namespace.get(getattr(default, "id", ""), ...)
+            value: Any = namespace.get(getattr(default, "id", ""), ...)
             if value is None or type(value) in (bool, int, float, str, tuple):
-                defaults[n] = ast.parse(repr(value), mode="eval").body
+                defaults[n] = ast.Constant(value)
     text = re.sub(r"(?<=\de-)0", "", ast.unparse(arguments))  # 1e-8, where repr writes 1e-08
     return f"def {node.name}({text}):"
