@@ -20,7 +20,8 @@ from grader.nbgrader.released import (
     text_of,
 )
 from grader.result import MARKS, ExerciseResult, Result
-from grader.student.hints import IN_A_NOTEBOOK, hinting_by
+from grader.student.page import with_hints
+from grader.student.rendering import prose
 
 _LONGEST = 100_000  # characters in a cell
 _WIDTH = 110
@@ -28,7 +29,7 @@ _PRINTED_LINES = 20
 
 
 def notebook(released: Notebook, result: Result, writing: Writing) -> Notebook:
-    results = {each.id: hinting_by(IN_A_NOTEBOOK, each) for each in result.exercises}
+    results = with_hints(result)
     cells, elsewhere = [], writing.elsewhere()
     if result.withheld is not None:
         notice = _("Not graded yet: this is not a zero.")
@@ -82,8 +83,9 @@ def _outputs(result: ExerciseResult) -> list[Cell]:
     for check in [] if result.status == "waiting" else result.checks:
         sign = MARKS["passed" if check.passed else "failed"]
         lines.append(f"{sign} {check.title}  {check.points:g}/{check.max_points:g}  {check.figure}")
+    verbatim = result.status not in ("passed", "failed")
     # nbgrader's pages do not wrap an output.
-    lines = [fill(line, _WIDTH, subsequent_indent="  ") for line in lines]
+    lines = [fill(prose(n, verbatim).striptags(), _WIDTH, subsequent_indent="  ") for n in lines]
     if printed := result.output.splitlines():
         more = ["..."] if len(printed) > _PRINTED_LINES else []
         lines += ["", _("Your code printed:"), *printed[:_PRINTED_LINES], *more]

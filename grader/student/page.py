@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from grader.i18n import _
-from grader.result import ExerciseResult
+from grader.result import ExerciseResult, Result
 from grader.student.chart import chart, fate
+from grader.student.hints import IN_A_KIT, IN_A_NOTEBOOK, hinting_by
 from grader.student.rendering import number, template
 
 _ORDER = ("error", "failed", "partial", "waiting", "todo", "passed")
@@ -51,6 +52,16 @@ class Card:
     def is_folded(self) -> bool:
         """There is nothing to fix, and nobody has anything to add."""
         return self.status == "passed" and not (self.remarks or self.comments)
+
+
+def with_hints(result: Result) -> dict[str, ExerciseResult]:
+    """By id, each telling the student how to ask for a hint where they worked."""
+    ways = {
+        "script": f"`{IN_A_KIT}`",
+        "notebook": f"`{IN_A_NOTEBOOK}`",
+        "page": _("the Hint button"),
+    }
+    return {each.id: hinting_by(ways[result.made_with], each) for each in result.exercises}
 
 
 def result_page(

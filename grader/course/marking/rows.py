@@ -52,7 +52,7 @@ def _as_typed(cell: str) -> str:
 
 
 def number_in(cell: str) -> float | None:
-    found = re.fullmatch(r"[-+]?(\d{1,6}([.,]\d*)?|[.,]\d+)", cell)
+    found = re.fullmatch(r"[-+]?(\d{1,6}([.,]\d*)?|[.,]\d+)([eE][-+]?\d\d?)?", cell)
     return float(cell.replace(",", ".")) if found else None
 
 

@@ -8,15 +8,14 @@ from grader.course.marks import Mark
 from grader.course.pages.markdown import rendered
 from grader.i18n import _, speaking
 from grader.result import ExerciseResult
-from grader.student.hints import IN_A_KIT, IN_A_NOTEBOOK, hinting_by
-from grader.student.page import Card, result_page
+from grader.student.page import Card, result_page, with_hints
 from grader.student.rendering import decimals, number
 
 
 def feedback_page(mark: Mark, questions: Mapping[str, Section] | None = None) -> bytes:
     assignment = mark.assignment
     with speaking(assignment.language):
-        results = {each.id: _with_hint(mark, each) for each in mark.result.exercises}
+        results = with_hints(mark.result)
         cards = [
             _question(mark, name, (questions or {}).get(name))
             if name in assignment.questions
@@ -37,11 +36,6 @@ def status_of(mark: Mark, name: str, result: ExerciseResult | None = None) -> st
     if result and points == result.points == 0 and result.status != "waiting":
         return result.status
     return "passed" if points >= most else "partial" if points > 0 else "failed"
-
-
-def _with_hint(mark: Mark, result: ExerciseResult) -> ExerciseResult:
-    commands = {"notebook": f"`{IN_A_NOTEBOOK}`", "page": _("the Hint button")}
-    return hinting_by(commands.get(mark.result.made_with, f"`{IN_A_KIT}`"), result)
 
 
 def _card(mark: Mark, name: str, result: ExerciseResult | None) -> Card:
@@ -79,16 +73,19 @@ def _exercise(mark: Mark, name: str, result: ExerciseResult | None) -> Card:
 
 def _question(mark: Mark, name: str, question: Section | None) -> Card:
     card, answer = _card(mark, name, None), mark.answers.get(name)
+    # A result of the first release kept neither code nor answers.
+    is_known = name in mark.unanswered or any(each.code for each in mark.result.exercises)
     remarks = []
     if card.points is None:
         remarks.append(_("Not marked yet, so the total does not count it."))
-    elif not (answer or card.points):
+    elif is_known and not (answer or card.points):
         remarks.append(_("No answer was found in the place for it."))
+    text = f"## {question.title}\n\n{question.markdown}" if question else ""
     return replace(
         card,
         summary=question.title if question else "",
         remarks=remarks,
-        question=question and rendered(f"**{question.title}**\n\n{question.markdown}", False),
+        question=rendered(text, breaks=False) if text else None,
         answer=rendered(answer) if answer else None,
     )
 
