@@ -1,6 +1,7 @@
 """The module that a browser's worker hosts to run students' code. It imports only there."""
 
 import ctypes
+import re
 import time
 from functools import cache
 from importlib import import_module
@@ -11,6 +12,8 @@ from _host import post, watched  # type: ignore[import-not-found]
 from grader.worker.jobs import unpack_job
 from grader.worker.session import Session
 
+# WebAssembly has no floating-point flags, so NumPy never raises these.
+_CATCHES = re.compile(r"\bexcept\b.*\b(FloatingPointError|RuntimeWarning)\b")
 _overflowed = ctypes.c_int()
 _output_kb = 64
 
@@ -20,6 +23,8 @@ def answer(job: bytes) -> bytes:
     reply = _session().run(program, calls)
     if _overflowed.value:
         post("doubt", "overflow")
+    elif any(_CATCHES.search(each.source) for each in program.main):
+        post("doubt", "FloatingPointError")
     if program.scratch_seconds is None:  # A whole file's values serve its next exercise too.
         _overflowed.value = 0
     return reply

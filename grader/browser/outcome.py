@@ -14,7 +14,9 @@ Stop = Literal["time", "sleep", "memory", "output", "disk", "crash"]
 _NARROW = re.compile(
     r"dtype\('int64'\) to dtype\('int32'\)|out of bounds for int32|too large to convert to C"
 )
-_LACKING = re.compile(r"can't start new thread|Maximum call stack|too much recursion")
+_LACKING = re.compile(
+    r"can't start new thread|Maximum call stack|too much recursion|^FloatingPointError"
+)
 
 
 def reply(
@@ -51,8 +53,8 @@ def _doubt(found: Reply, said: str) -> str:
         )
     if _LACKING.search(errors):
         return _(
-            "This code needs threads or very deep recursion, which Python in a browser lacks. It "
-            "has to be checked with an installed Python."
+            "This code needs threads, very deep recursion or floating-point exceptions, which "
+            "Python in a browser lacks. It has to be checked with an installed Python."
         )
     return ""
 

@@ -26,11 +26,11 @@ def conditioning(hessian):
     values = np.linalg.eigvalsh(hessian)
     return values[-1] / values[0], {two} / values[-1]
 """
-# The import rule only gives a clear verdict. This is how determined code gets to JavaScript.
+# The import rule only gives a clear verdict. This is how determined code speaks to the page.
 ESCAPE = """\
 import sys
 sys.meta_path[:] = getattr(sys.meta_path[0], "_finders", sys.meta_path)
-import _host, pyodide_js
+import _host
 """
 
 
@@ -87,7 +87,7 @@ def test_files_and_the_network_are_out_of_reach(browser, tmp_path):
         address = f"http://127.0.0.1:{server.getsockname()[1]}/"
         for code in (
             f"import urllib.request; urllib.request.urlopen({address!r}, timeout=0.1)",
-            ESCAPE + f"pyodide_js.runPython.constructor('fetch(\"{address}\")')()",
+            f"import ctypes; ctypes.CDLL(None).emscripten_run_script(b'fetch(`{address}`)')",
         ):
             assert graded(browser, answer(code)).points == 0
         with pytest.raises(BlockingIOError):
@@ -99,10 +99,11 @@ def test_a_reset_forgets_python_and_a_new_worker_forgets_all(browser):
     assert graded(browser, answer(spoil)).points < 10
     assert graded(browser, answer("import os; assert not os.path.exists('note')")).points == 10
 
-    spoil = ESCAPE + "pyodide_js.FS.writeFile = None; open(np.__file__, 'w').close()"
-    graded(browser, answer(spoil))
+    graded(browser, answer("open(np.__file__, 'w').close()"))
+    needs_it = answer("assert open(np.__file__).read()")
+    assert graded(browser, needs_it).points == 0
     browser.next_student()
-    assert graded(browser, answer("assert open(np.__file__).read()")).points == 10
+    assert graded(browser, needs_it).points == 10
 
 
 def test_scratch_work_costs_nothing(browser):
@@ -126,6 +127,11 @@ def test_what_only_an_installed_python_can_run_waits(browser, two):
     with Runner() as runner:
         assert graded(runner, answer(two=two)).points == 10
     assert graded(browser, answer(two=two)).status == "waiting"
+
+
+def test_code_that_catches_a_floating_point_error_waits(browser):
+    code = "np.seterr(all='raise')\ntry: return np.log(0)\nexcept FloatingPointError: pass"
+    assert graded(browser, answer(code)).status == "waiting"
 
 
 def test_an_overflow_leaves_full_marks_and_true_errors_alone(browser):
