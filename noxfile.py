@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -113,6 +114,7 @@ def wine(session: nox.Session) -> None:
     if not python.exists():
         create = ["micromamba", "create", "-qy", "-c", "conda-forge", "--platform", "win-64"]
         session.run(*create, "-p", python.parent, "python=3.12", external=True)
+        shutil.rmtree(python.parent / "lib", ignore_errors=True)  # Wine would take it for Lib.
     if not (packages / "torch").exists():
         windows = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary=:all:"]
         session.install(*windows, "--no-deps", "--no-compile", "--target", str(packages), TORCH)
