@@ -54,7 +54,8 @@ def test_from_init_to_export(grader, tmp_path):
 
     (settings,) = blocks_in("docs/course-toml.md", "toml")
     (course / "course.toml").write_text(settings.replace("questions =", "# questions ="))
-    follow([["grader", "release"], *commands_in("docs/lms.md")])
+    by_files = [each for each in commands_in("docs/lms.md") if each[1] in ("grade", "export")]
+    follow([["grader", "release"], *by_files])
     assert uploaded_grade() == 5  # a quarter of the points
 
 
