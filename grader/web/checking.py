@@ -183,7 +183,7 @@ def _hand_in(request: Json, backend: Replay) -> Message:
     advice[0] = advice[0].format(file=UPLOAD, names=", ".join(files))
     if unfinished := [e.id for e in result.exercises if e.status not in ("passed", "waiting")]:
         advice.append(_("Still unfinished: {names}.").format(names=", ".join(unfinished)))
-    if blank := [q.title or q.id for q in questions if not answers.get(q.id, "").strip()]:
+    if blank := [str(n) for n, q in enumerate(questions, 1) if not answers.get(q.id, "").strip()]:
         advice.append(_("Questions still blank: {names}.").format(names=", ".join(blank)))
     verdict = _verdict(result, handin) | {"file": UPLOAD, "advice": "\n".join(advice)}
     return verdict, packed(files, script, result)

@@ -1,8 +1,10 @@
 """Writes the page: the handout, the editor and Python itself, in one file that fetches nothing."""
 
+import ast
 import gzip
 import io
 import json
+import mimetypes
 import re
 import zipfile
 from base64 import b64encode
@@ -10,12 +12,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import unquote
 
-from grader.author.stubs import stub
 from grader.browser import bundle, runtime
 from grader.content import catalog
 from grader.content.handout import Section, label, to_html
 from grader.handin.answers import without_questions
+from grader.handin.files import MAX_HANDIN_MB
+from grader.handin.programs import MAX_DATA_MB
 from grader.i18n import catalogue, current_language
 from grader.result import MARKS
 from grader.student.rendering import template
@@ -26,6 +30,7 @@ from grader.worker.messages import Limits
 Files = Mapping[str, bytes]
 
 _HERE = Path(__file__).parent
+_DOCUMENT = re.compile(r"\.(pdf|html?|png|jpe?g|gif|svg|webp|mp[34]|(doc|ppt)x?)$", re.IGNORECASE)
 _LIBRARIES = ("jinja2", "markupsafe")
 
 
@@ -40,9 +45,10 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
     editor = {
         package.npm.rpartition("@")[0]: package.contents() for package in runtime.packages("web")
     }
+    blank = _blank(kit[script].decode())
     known = {
         "script": script,
-        "files": {name: b64encode(data).decode() for name, data in extra.items()},
+        "files": {name: b64encode(data).decode() for name, data in _data(extra, points).items()},
         "questions": [
             (each.question, each.title, each.markdown, task.questions.get(each.question))
             for each in sections
@@ -54,8 +60,10 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
         "storage": f"descent/{course_id}/{task.name}",
         "points": list(points.items()),
         "marks": MARKS,
-        "script": _blank(kit[script].decode()),
-        "stubs": {name: stub(name) for name in points},
+        "file": script,
+        "script": blank,
+        "stubs": _definitions(blank),
+        "most_mb": MAX_HANDIN_MB,
         "worker": _address(bundle.script().encode()),
         "module": "grader.web.worker",
         "memory_mb": Limits().memory_mb,
@@ -66,8 +74,7 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
         exercises=points,
         maximum=task.scheme.max_points,
         sections=[
-            (each, label(each, points | task.questions), to_html(each.markdown))
-            for each in sections
+            (each, label(each, points | task.questions), _html(each, extra)) for each in sections
         ],
         playgrounds={name: each.sliders for name, each in sliders.items()},
         kit=settings,
@@ -84,9 +91,37 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
     return page.encode()
 
 
+def _html(section: Section, extra: Files) -> str:
+    """With the instructor's images inside it."""
+
+    def inline(source: re.Match[str]) -> str:
+        name = unquote(source[0]).removeprefix("./")
+        kind = mimetypes.guess_type(name)[0]
+        return (
+            f"data:{kind};base64,{b64encode(extra[name]).decode()}" if name in extra else source[0]
+        )
+
+    return re.sub(r'(?<=<img src=")[^"]+', inline, to_html(section.markdown))
+
+
+def _data(extra: Files, names: Iterable[str]) -> Files:
+    """The files that an answer may open, but for those that their exercise brings."""
+    brought = {file for name in names for file in catalog.exercise(name).files}
+    return {
+        name: data
+        for name, data in extra.items()
+        if not (name in brought or _DOCUMENT.search(name) or len(data) > MAX_DATA_MB * 2**20)
+    }
+
+
 def _blank(script: str) -> str:
     """The page has its own places for written answers, and no use for the line on nox."""
     return re.sub(r"(?m)^#.*`nox .*\n", "", without_questions(script), count=1)
+
+
+def _definitions(script: str) -> dict[str, str | None]:
+    nodes = (n for n in ast.parse(script).body if isinstance(n, ast.FunctionDef | ast.ClassDef))
+    return {node.name: ast.get_source_segment(script, node) for node in nodes}
 
 
 def _python(kit: Files, names: Iterable[str], known: object) -> dict[str, bytes]:

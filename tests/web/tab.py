@@ -10,9 +10,9 @@ from grader.i18n import speaking
 from grader.web.page import kit_page
 
 
-def page_of(names, language="en"):
+def page_of(names, language="en", sections=None, extra=None):
     with speaking(language):
-        sections = handout.sections(names)
+        sections = sections or handout.sections(names)
         points = Scheme.of(names).points | {s.question: 5 for s in sections if s.question}
         marking = {"exercises": names, "points": points, "language": language}
         description = {"format": 1, "name": "week", "marking": marking | {"convention_share": 0.5}}
@@ -21,7 +21,7 @@ def page_of(names, language="en"):
             "kit.json": json.dumps(description).encode(),
             "week.py": stub_file(names).encode(),
         }
-        return kit_page(kit, {}, sections, "course")
+        return kit_page(kit, extra or {}, sections, "course")
 
 
 class Tab:
@@ -84,5 +84,5 @@ class Tab:
 _PASTE = """(editor, code) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", code);
-  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
 }"""

@@ -19,7 +19,7 @@ class Editor {
     const extensions = [
       pythonLanguage, syntaxHighlighting(classHighlighter), indentUnit.of("    "), indentOnInput(),
       lineNumbers(), highlightActiveLine(), highlightSpecialChars(), bracketMatching(), closeBrackets(),
-      history(), fault,
+      history(), fault, EditorView.lineWrapping,
       keymap.of([...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap, indentWithTab]),
       EditorView.contentAttributes.of({ "aria-label": label, "aria-describedby": "keys" }),
       EditorView.updateListener.of((update) => {

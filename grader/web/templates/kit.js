@@ -50,6 +50,7 @@ function adopt(other) {
   if (editor.code !== work.code) {
     editor.code = work.code;
     results = {};
+    $("#notes").replaceChildren();
   }
   for (const area of all("[data-answer]")) area.value = work.answers[area.dataset.answer] ?? "";
   render();
@@ -105,9 +106,10 @@ function render() {
   const card = result?.card ?? "";
   if (shownCard !== card) {
     $("#card").innerHTML = shownCard = card;
+    $("#card [id]")?.removeAttribute("id"); // An exercise may be called `result`.
     $("#result").scrollTop = 0;
   }
-  $("#check span").textContent = say("check", { name: work.current });
+  $("#checked").textContent = work.current;
   $("#welcome").hidden = Boolean(card);
   $("#edited").hidden = !(card && result.edited);
   $("#play").hidden = !playgroundOf(work.current);
@@ -144,9 +146,14 @@ function report(error) {
   if (!error.refusal) console.error(error);
 }
 
+const isWrong = (name) => ["failed", "error"].includes(results[name]?.status);
+
+// Resolves to what checking.py answered, or to the reason why it did not.
 let checking;
 async function check(only, action = "check") {
-  const request = (checking = { action, only, ...structuredClone(work) });
+  // A check of everything, as after a reload, still owes the other exercises their points.
+  const request = { action, only: checking && !checking.only ? null : only, ...structuredClone(work) };
+  checking = request;
   python.ready.then(() => checking === request && busy(say("checking")), () => {});
   $("#stop").hidden = false;
   $("#result").ariaBusy = "true";
@@ -155,18 +162,19 @@ async function check(only, action = "check") {
     const edited = request.code !== work.code;
     for (const [name, result] of Object.entries(verdict.exercises)) results[name] = { ...result, edited };
     $("#notes").innerHTML = verdict.notes;
-    const wrong = names.find((name) => ["failed", "error"].includes(results[name]?.status));
-    const settled = only || edited || ["failed", "error"].includes(results[work.current].status);
-    if (!settled && wrong) visit(wrong);
-    else if (!settled && results[work.current].absent) visit(names.find((name) => !results[name].absent) ?? work.current);
+    if (!only && !edited && !isWrong(work.current)) {
+      const begun = (name) => results[name].status !== "todo";
+      const next = names.find(isWrong) ?? (begun(work.current) ? null : names.findLast(begun));
+      if (next) visit(next);
+    }
     render();
-    const result = results[work.current];
-    if (!edited) editor.markFault(result?.line, true);
-    const first = only ? `${only}: ${verdict.exercises[only].summary || say(verdict.exercises[only].status)}. ` : "";
+    if (!edited) editor.markFault(results[work.current]?.line, true);
+    const first = only ? `${only}: ${results[only].summary || say(results[only].status)}. ` : "";
     busy(first + say("total", { score: total() }), true);
-    return [verdict, bytes];
+    return { ...verdict, bytes };
   } catch (error) {
     report(error);
+    return { error };
   } finally {
     if (checking === request) {
       checking = null;
@@ -178,30 +186,37 @@ async function check(only, action = "check") {
   }
 }
 
+// Even without Python, the code must have a way out of the page.
 async function download() {
-  const [verdict, bytes] = (await check(null, "hand_in")) ?? [];
-  if (!verdict) return;
-  const link = document.createElement("a");
-  Object.assign(link, { href: URL.createObjectURL(new Blob([bytes], { type: "application/zip" })), download: verdict.file });
-  link.click();
-  tell(window.top === window ? verdict.advice : `${verdict.advice} ${say("framed")}`);
+  const { error, bytes = work.code, file = kit.file, advice = say("rescued") } = await check(null, "hand_in");
+  if (error === CANCELLED) return;
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: file }).click();
+  tell([error?.refusal, advice, window.top !== window && say("framed")].filter(Boolean).join("\n"));
+}
+
+const isBlank = () => work.code === kit.script && !Object.values(work.answers).some(Boolean);
+
+// Offers to undo it, until the message is closed.
+function replace(other, message) {
+  const earlier = isBlank() ? null : structuredClone(work);
+  python.cancel();
+  adopt(other);
+  save();
+  tell(message, earlier);
+  $("#undo").onclick = () => {
+    replace(earlier, "");
+    check();
+  };
 }
 
 async function open(files) {
   if (!files.length) return;
-  const [opened] = await python.ask("open_files", files.map((file) => [file.name, file.size]), ...files);
-  const { code, answers, files: others, notes } = opened;
-  const earlier = work.code === kit.script && !Object.values(work.answers).some(Boolean) ? null : structuredClone(work);
-  adopt({ ...work, code, files: others, answers: { ...work.answers, ...answers } });
-  save();
-  tell([say("opened", { name: opened.name }), ...notes].join("\n"), earlier);
-  $("#undo").onclick = () => {
-    const replaced = work;
-    adopt(earlier);
-    save();
-    tell("");
-    if (replaced.code !== work.code) check();
-  };
+  const sizes = files.map((file) => [file.name, file.size]);
+  if (sizes.reduce((sum, [, size]) => sum + size, 0) > kit.most_mb * 2 ** 20) return tell(say("large", { limit: kit.most_mb }));
+  const [{ name, notes, ...opened }] = await python.ask("open_files", sizes, ...files);
+  const answers = { ...work.answers, ...opened.answers };
+  replace({ ...work, ...opened, answers }, [say("opened", { name }), ...notes].join("\n"));
   show("work");
   editor.goTo(work.current);
   await check();
@@ -340,6 +355,7 @@ $("#check").onclick = () => check(work.current);
 $("#check-all").onclick = () => check();
 $("#download").onclick = download;
 $("#hint").onclick = () => hint().catch(report);
+$("#erase").onclick = () => replace(structuredClone(blank), say("erased"));
 $("#dismiss").onclick = () => tell("");
 $("#stop").onclick = () => {
   python.cancel();
@@ -372,7 +388,7 @@ addEventListener("storage", ({ key, newValue }) => {
   if (key === kit.storage && newValue) adopt({ ...JSON.parse(newValue), current: work.current });
 });
 addEventListener("beforeunload", (event) => {
-  if (!$("#unsaved").hidden && work.code !== kit.script) event.preventDefault();
+  if (!$("#unsaved").hidden && !isBlank()) event.preventDefault();
 });
 
 adopt(work);

@@ -1,4 +1,4 @@
-// The page's Python, in two workers. The judge's is never stopped and never runs a student's code.
+// The page's Python, in two workers. The judge's never runs a student's code.
 // The student's starts from an image of the judge's, so that a new one is soon ready.
 
 const encode = (text) => new TextEncoder().encode(text);
@@ -65,20 +65,26 @@ class Python {
       const refused = new Promise((_, reject) => (this.judge.worker.onerror = reject));
       const boot = { files: await Promise.race([files, refused]), module, image: true };
       ({ image: this.image } = await this.judge.send({ boot }, ({ stage }) => onStage(stage)));
-      this.hire();
+      this.student = this.copy(memory_mb);
       await this.judge.send({ call: "warm", data: await frame({}) });
     })();
   }
 
-  hire() {
+  async copy(memory_mb) {
     const guest = new Guest(this.address);
-    this.student = guest.send({ boot: { image: this.image, memory_mb: this.memory_mb } }).then(() => guest);
+    await guest.send({ boot: { image: this.image, memory_mb } });
+    return guest;
   }
 
   // Calls a function of checking.py, after those that were called before.
   ask(call, header, ...bytes) {
     const answer = this.calls.then(async () => {
-      const { answer } = await this.judge.send({ call, data: await frame(header, ...bytes) });
+      const data = await frame(header, ...bytes);
+      const { answer } = await this.judge.send({ call, data }).catch(async (error) => {
+        this.judge.stop();
+        this.judge = await this.copy();
+        throw error;
+      });
       const [reply, rest] = unframe(answer);
       if (reply.refusal) throw reply;
       return [reply, rest];
@@ -146,7 +152,7 @@ class Python {
       return [outcome, ...output, answer];
     } catch (reason) {
       guest.stop();
-      this.hire();
+      this.student = this.copy(this.memory_mb);
       return [{ ...outcome, ...(reason instanceof Error ? { stopped: "crash", doubt: reason.message } : { stopped: reason }) }, ...output];
     } finally {
       clearTimeout(timer);

@@ -1,0 +1,82 @@
+"""Where the page is opened: a site, an LMS's frame, a second tab, a later release."""
+
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+
+from grader.content.handout import Section
+from tests.web.tab import Tab, page_of
+
+SGD = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
+
+
+@contextmanager
+def visiting(browser, policy):
+    """The page, from a server on this computer that sends this Content-Security-Policy."""
+    content = page_of(["sgd"])
+
+    class Site(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Security-Policy", policy)
+            self.end_headers()
+            self.wfile.write(content)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server, browser.new_page() as page:
+        Thread(target=server.serve_forever, daemon=True).start()
+        page.set_default_timeout(300_000)
+        page.goto(f"http://127.0.0.1:{server.server_port}/")
+        yield Tab(page)
+        server.shutdown()
+
+
+def test_in_a_sandbox_it_checks_and_says_that_it_cannot_save(browser):
+    with visiting(browser, "sandbox allow-scripts") as tab:
+        tab.type(SGD)
+        assert tab.check("sgd") == ("passed", "8/8")
+        assert "cannot save" in tab.page.inner_text("#notices")
+        assert tab.page.is_hidden("#blocked")
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "script-src 'none'",
+        "script-src 'unsafe-inline'",
+        "script-src 'unsafe-inline' data: blob:",
+        "worker-src 'self'",
+    ],
+)
+def test_where_python_is_blocked_it_says_to_download_the_file(browser, policy):
+    with visiting(browser, policy) as tab:
+        tab.page.wait_for_selector("text=Download this page")
+        assert tab.page.is_visible("text=Why step against the gradient?")
+
+
+def test_code_can_leave_a_page_whose_python_is_blocked(browser, tmp_path):
+    with visiting(browser, "worker-src 'none'") as tab:
+        tab.type(SGD)
+        assert tab.download(tmp_path / "week.py").read_text() == SGD
+
+
+def test_work_goes_to_a_new_release_and_between_tabs(browser, tmp_path):
+    (first := tmp_path / "week.html").write_bytes(page_of(["sgd"]))
+    (second := tmp_path / "week (1).html").write_bytes(page_of(["sgd", "adam"]))
+    with browser.new_context() as context:
+        context.add_init_script("window.Worker = class { postMessage() {} }")  # Saves its start.
+        old, new = Tab(context.new_page()), Tab(context.new_page())
+        old.page.goto(first.as_uri())
+        old.type(SGD)
+        new.page.goto(second.as_uri())
+        new.page.wait_for_selector(".cm-content >> text=def adam")
+        assert new.code.startswith(SGD)
+        old.page.wait_for_selector(".cm-content >> text=def adam")
+
+
+def test_an_instructors_image_is_inside_the_page():
+    section = Section("Look", "![a bowl](<my bowl.png>) </script>")
+    page = page_of(["sgd"], sections=[section], extra={"my bowl.png": b"PNG"})
+    assert b'<img src="data:image/png;base64,UE5H" alt="a bowl" /> &lt;/script&gt;' in page
