@@ -68,7 +68,7 @@ def test_from_a_blank_page_to_the_grade(browser, course, tmp_path):
     grade(course, "week", tmp_path / "class")
     row = grades(course, "week")["ada"]
     assert [row[name] for name in course.scheme("week").points] == ["15", "0", "6", "2", "4"]
-    assert "overshoots" in (course.results("week") / "ada.html").read_text("utf-8")
+    assert "overshoots" in next(course.results("week").rglob("ada.html")).read_text("utf-8")
 
     tab.page.click("#erase")
     assert tab.page.input_value("#answer-large_beta") == ""
