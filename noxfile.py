@@ -109,12 +109,14 @@ def wine(session: nox.Session) -> None:
     """Test the instructor's half on Windows Python. Needs wine and micromamba on PATH."""
     install(session, "uv")
     root = Path(session.virtualenv.location).resolve()
-    python = root / "windows" / "python.exe"
+    python = root / "windows" / "python" / "python.exe"  # Any higher, it would adopt this venv.
     packages = python.parent / "Lib" / "site-packages"
     if not python.exists():
         create = ["micromamba", "create", "-qy", "-c", "conda-forge", "--platform", "win-64"]
         session.run(*create, "-p", python.parent, "python=3.12", external=True)
         shutil.rmtree(python.parent / "lib", ignore_errors=True)  # Wine would take it for Lib.
+    # Wine 8 lacks a function that this calls, and `platform` does without it.
+    (python.parent / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
     if not (packages / "torch").exists():
         windows = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary=:all:"]
         session.install(*windows, "--no-deps", "--no-compile", "--target", str(packages), TORCH)
@@ -126,9 +128,11 @@ def wine(session: nox.Session) -> None:
     variables = {
         "WINEPREFIX": str(root / "prefix"),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml=",  # NumPy aborts on Wine's own ucrtbase.
+        # NumPy aborts on Wine's own ucrtbase.
+        "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winedbg.exe=",
         "WINEPATH": str(python.parent / "Library" / "bin"),
         "LC_ALL": "C.UTF-8",
+        "PYTHONDONTWRITEBYTECODE": "",
     }
     tests = session.posargs or ["tests/project/test_term.py"]
     # Windows Python starts only with pipes on all three streams.

@@ -1,6 +1,7 @@
 """The kit's commands: see README.md. There is nothing to change here."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,7 @@ def run(session: nox.Session, *command: str) -> None:
         python = prepare(KIT, description)
     except (UserError, OSError) as error:
         session.error(str(error))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The libraries are compiled as they are used.
     # Not session.run, which would report an unfinished exercise as if it were a crash.
     if status := subprocess.call([python, "-P", "-m", *command, *session.posargs]):
         sys.exit(status)
