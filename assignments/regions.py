@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.worker.messages import Array
+from grader.author import Array
 
 COLUMNS = ("accesses", "idle", "periodic", "to_peak")
 _REGIONS = 5000

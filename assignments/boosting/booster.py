@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +10,7 @@ import numpy as np
 from assignments.boosting import probes
 from assignments.boosting.headline import START_SCORE, f1
 from assignments.boosting.probes import RATE
-from grader.worker.messages import Array, Function
-from grader.worker.returned import as_number
+from grader.author import Array, Function, returned
 
 _PATIENCE = 15
 
@@ -42,10 +41,10 @@ class Booster:
     col_share: float = 1.0
 
     def scores(self) -> Iterator[Array]:
-        """Every row's score after each tree."""
+        """Every row's score after each tree. Once one is not finite, all are NaN."""
         n, rng = len(self.y), np.random.default_rng(0)
         score = np.full(len(self.X), probes.start_score(self.parts.initial_score, self.y.copy()))
-        while True:
+        while np.isfinite(score).all():
             sample = n, self.X.shape[1], self.row_share, self.col_share, rng
             drawn = probes.drawn_indices(self.parts.subsample, *sample)
             rows, columns = (np.sort(indices).astype(int) for indices in drawn)
@@ -57,10 +56,11 @@ class Booster:
             )
             score = score + RATE * values[leaf]
             yield score
+        yield from repeat(np.full_like(score, np.nan))
 
     def _grow(self, rows: Any, columns: Any, g: Array, h: Array) -> Any:
         """The leaf of every row. The children of node k are 2k and 2k + 1."""
-        leaf = np.ones(len(self.X), dtype=np.int64)
+        leaf = np.ones(len(self.X), dtype=np.intp)
         for node in range(1, 2**self.depth):
             here = rows[leaf[rows] == node]
             cuts = [self._cut(self.X[here, c], g[here], h[here]) for c in columns if len(here) > 1]
@@ -86,9 +86,7 @@ class Booster:
 
 
 def _log_loss(y: Array, score: Array) -> Any:
-    from scipy.special import log_expit
-
-    return -log_expit(np.where(y == 1, score, -score)).mean(axis=-1)
+    return np.logaddexp(0, np.where(y == 1, -score, score)).mean(axis=-1)
 
 
 def losses(*parts: Function, X: Array, y: Array, seen: int, trees: int, **settings: Any) -> Array:
@@ -101,7 +99,7 @@ def losses(*parts: Function, X: Array, y: Array, seen: int, trees: int, **settin
 def stopped_losses(early_stopping: Function, *parts: Function, **arguments: Any) -> Array:
     """The two rows of `losses`, and a third that is 1 for each tree that is kept."""
     seen, unseen = losses(*parts, **arguments)
-    kept = as_number(early_stopping(unseen.copy(), _PATIENCE))
+    kept = returned.as_number(early_stopping(unseen.copy(), _PATIENCE))
     return np.array([seen, unseen, np.arange(len(seen)) < kept])
 
 
@@ -115,20 +113,47 @@ def staircase(
 
 
 def refitted(
-    newton_leaves: Function, X: Array, y: Array, seen: int, trees: int, newton: bool
+    newton_leaves: Function, X: Array, y: Array, seen: int, trees: int, known: Array, **drawn: Array
 ) -> Array:
-    """Test F1 and training log-loss after each of scikit-learn's trees, fitted to the residuals."""
+    """Test F1 and training log-loss after each of scikit-learn's trees, fitted to the residuals.
+
+    `known` holds the trees that it grows with right leaf values. They save fitting any, for as
+    long as the student's values are theirs.
+    """
+    score, history = np.full(len(X), START_SCORE), np.full((2, trees), np.nan)
+    for count in range(trees):
+        nodes = known[count] if count < len(known) else _fitted(X[:seen], y[:seen], score[:seen])
+        leaf = _leaves(nodes, X)
+        values = probes.node_values(newton_leaves, leaf[:seen], y[:seen], score[:seen], len(nodes))
+        score += RATE * values[leaf]
+        if not np.isfinite(score).all():
+            break
+        if len(known) and not np.allclose(values[leaf], nodes[leaf, -1], rtol=1e-3, atol=1e-5):
+            known = known[:0]
+        history[:, count] = f1(y[seen:], score[seen:]), _log_loss(y[:seen], score[:seen])
+    return history
+
+
+def node_table(model: Any) -> Array:
+    """A row for each node of a tree of depth 3: its children, column, threshold and value."""
+    tree = model.tree_
+    columns = tree.children_left, tree.children_right, tree.feature, tree.threshold
+    table = np.column_stack([*columns, tree.value.ravel()])
+    return np.pad(table, [(0, 15 - len(table)), (0, 0)])
+
+
+def _fitted(X: Array, y: Array, score: Array) -> Array:
     from sklearn.tree import DecisionTreeRegressor
 
-    score, history = np.full(len(X), START_SCORE), []
-    for _tree in range(trees):
-        tree = DecisionTreeRegressor(max_depth=3, random_state=0)
-        tree.fit(X[:seen], y[:seen] - probes.probabilities(score[:seen]))
-        leaf, values = tree.apply(X), tree.tree_.value.ravel()
-        if newton:
-            values = probes.node_values(
-                newton_leaves, leaf[:seen], y[:seen], score[:seen], len(values)
-            )
-        score += RATE * values[leaf]
-        history.append([f1(y[seen:], score[seen:]), _log_loss(y[:seen], score[:seen])])
-    return np.transpose(history)
+    model = DecisionTreeRegressor(max_depth=3, random_state=0)
+    return node_table(model.fit(X, y - probes.probabilities(score)))
+
+
+def _leaves(nodes: Array, X: Array) -> Any:
+    leaf = np.zeros(len(X), dtype=np.intp)
+    # A node comes before its children, and a leaf has none.
+    for node, (left, right, column, threshold, _value) in enumerate(nodes.tolist()):
+        if left > 0:
+            here = np.flatnonzero(leaf == node)
+            leaf[here] = np.where(X[here, int(column)] <= threshold, left, right)
+    return leaf

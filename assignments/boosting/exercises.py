@@ -3,8 +3,7 @@
 from assignments.boosting import probes
 from assignments.boosting.cases import leaves, sampling, scores, splits
 from assignments.boosting.headline import F1_WITHIN_20_TREES
-from grader.content.exercise import Check, Exercise
-from grader.i18n import N_
+from grader.author import N_, Check, Exercise
 
 initial_score = Exercise(
     "initial_score",

@@ -8,11 +8,7 @@ import numpy as np
 from assignments.boosting import booster
 from assignments.boosting.headline import TARGET_F1, first_above_target
 from assignments.regions import COLUMNS, regions
-from grader.content import drawing
-from grader.content.drawing import COLOURS, GUIDE
-from grader.content.exercise import Experiment, Trial
-from grader.i18n import N_, _
-from grader.worker.messages import Arguments
+from grader.author import N_, Arguments, Array, Experiment, Trial, _, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,25 +34,36 @@ def _small_data() -> Arguments:
 
 
 def _leaf_runs() -> dict[str, Arguments]:
+    from sklearn.ensemble import GradientBoostingClassifier
+
+    def mean_residuals(leaf: Array, y: Array, p: Array) -> dict[int, float]:
+        return {node: (y - p)[leaf == node].mean() for node in np.unique(leaf)}
+
     data = _data() | {"trees": 200}
-    return {"newton": data | {"newton": True}, "mean": data | {"newton": False}}
+    model = GradientBoostingClassifier(n_estimators=data["trees"], random_state=0)
+    model.fit(data["X"][: data["seen"]], data["y"][: data["seen"]])
+    known = np.array([booster.node_table(tree) for (tree,) in model.estimators_])
+    mean = booster.refitted(mean_residuals, **data, known=known[:0])
+    return {"newton": data | {"known": known, "mean": mean}}
 
 
 def _draw_leaves(figure: "Figure", trials: Mapping[str, Trial]) -> None:
     scores, losses = drawing.panels(figure, 2)
-    labels = {"newton": _("Newton leaves"), "mean": _("mean residuals")}
-    for colour, (run, label) in zip(COLOURS, labels.items(), strict=False):
-        expected, obtained = trials[run].expected, trials[run].obtained
-        drawing.compare(scores, expected[0], obtained[0], label=label, colour=colour, atol=0.02)
-        drawing.compare(losses, expected[1], obtained[1], colour=colour, rtol=0.01)
-        if trees := first_above_target(obtained[0]):
+    trial = trials["newton"]
+    expected, obtained, mean = trial.expected, trial.obtained, trial.arguments["mean"]
+    drawing.compare(scores, expected[0], obtained[0], label=_("Newton leaves"), atol=0.02)
+    drawing.compare(losses, expected[1], obtained[1], rtol=0.01)
+    for axes, series in zip((scores, losses), mean, strict=True):
+        counts = np.arange(len(series)) + 1
+        axes.plot(counts, series, "--", color=drawing.COLOURS[1], lw=1, label=_("mean residuals"))
+    for colour, run in zip(drawing.COLOURS, (obtained, mean), strict=False):
+        if trees := first_above_target(run[0]):
             note = _("{trees} trees").format(trees=trees)
             scores.plot(trees, TARGET_F1, "o", color=colour, markersize=4)
             scores.text(trees + 3, TARGET_F1 - 0.06, note, color=colour)
-    scores.axhline(TARGET_F1, color=GUIDE, linewidth=0.8, linestyle="--")
+    scores.axhline(TARGET_F1, color=drawing.GUIDE, linewidth=0.8, linestyle="--")
     scores.set(xlabel=_("trees"), ylabel=_("test F1"))
     losses.set(xlabel=_("trees"), ylabel=_("training log-loss"), ylim=(0.2, 0.6))
-    drawing.legend(figure)
 
 
 f1_by_trees = Experiment(
@@ -94,10 +101,10 @@ def _draw_settings(figure: "Figure", trials: Mapping[str, Trial]) -> None:
     row = drawing.panels(figure, len(_VARIED))
     titles = {"depth": _("depth"), "lam": "λ", "min_child_weight": "min_child_weight"}
     for axes, (name, values) in zip(row, _VARIED.items(), strict=True):
-        others = iter(COLOURS[1:])
+        others = iter(drawing.COLOURS[1:])
         for value in values:
             trial = trials[_setting_label(name, value)]
-            colour = COLOURS[0] if value == _DEEP[name] else next(others)
+            colour = drawing.COLOURS[0] if value == _DEEP[name] else next(others)
             label = f"{titles[name]} = {value:g}"
             drawing.compare(
                 axes, trial.expected[1], trial.obtained[1], label=label, colour=colour, rtol=0.01
@@ -106,8 +113,7 @@ def _draw_settings(figure: "Figure", trials: Mapping[str, Trial]) -> None:
         axes.set(xlabel=_("trees"), ylim=(0.13, 0.6))
         _own_legend(axes)
     row[0].set(ylabel=_("log-loss on unseen rows"))
-    row[0].plot([], [], ":", color=GUIDE, label=_("yours, on training rows"))
-    drawing.legend(figure)
+    row[0].plot([], [], ":", color=drawing.GUIDE, label=_("yours, on training rows"))
 
 
 def _own_legend(axes: "Axes") -> None:
@@ -121,7 +127,7 @@ tree_settings = Experiment(
     "tree_settings",
     N_("Depth, λ and min_child_weight"),
     N_(
-        "Your booster, trained on 400 rows. Stumps learn slowly. Deep trees (blue) learn fast and "
+        "Trained on 400 rows, stumps learn slowly. Deep trees (blue) learn fast and "
         "then fit noise, unless λ or min_child_weight restrains their thin leaves."
     ),
     needs=_PARTS,
@@ -140,13 +146,12 @@ def _monotone_runs() -> dict[str, Arguments]:
 
 def _draw_monotone(figure: "Figure", trials: Mapping[str, Trial]) -> None:
     (axes,) = drawing.panels(figure)
-    for colour, trial in zip(COLOURS, (trials["falling"], trials["free"]), strict=False):
+    for colour, trial in zip(drawing.COLOURS, (trials["falling"], trials["free"]), strict=False):
         label, grid = f"monotone = {trial.arguments['monotone']}", trial.arguments["grid"]
         drawing.compare(
             axes, trial.expected, trial.obtained, x=grid, label=label, colour=colour, atol=0.005
         )
     axes.set(xlabel=_("idle time"), ylabel=_("probability of being hot"))
-    drawing.legend(figure)
 
 
 monotone_rule = Experiment(
@@ -173,14 +178,13 @@ def _draw_stopping(figure: "Figure", trials: Mapping[str, Trial]) -> None:
     for row, label in enumerate([_("training rows"), _("validation rows")]):
         # Right samplers draw different rows, so only a wide gap counts as parting.
         drawing.compare(
-            axes, expected[row], obtained[row], label=label, colour=COLOURS[row], atol=0.05
+            axes, expected[row], obtained[row], label=label, colour=drawing.COLOURS[row], atol=0.05
         )
     kept = obtained[2].sum()
-    axes.axvline(kept, color=GUIDE, linewidth=0.8, linestyle="--")
+    axes.axvline(kept, color=drawing.GUIDE, linewidth=0.8, linestyle="--")
     note = " " + _("trees kept: {trees}").format(trees=f"{kept:.0f}")
-    axes.text(kept, 0.95, note, color=GUIDE, transform=axes.get_xaxis_transform())
+    axes.text(kept, 0.95, note, color=drawing.GUIDE, transform=axes.get_xaxis_transform())
     axes.set(xlabel=_("trees"), ylabel=_("log-loss"))
-    drawing.legend(figure, columns=3)
 
 
 stopping_the_booster = Experiment(

@@ -13,10 +13,7 @@ import numpy as np
 
 from assignments.boosting.probes import RATE, boost_given_trees
 from assignments.regions import regions
-from grader.content.exercise import Case, Headline, Reading, Trial
-from grader.content.wording import curve
-from grader.i18n import _
-from grader.worker.messages import Arguments, Array
+from grader.author import Arguments, Array, Case, Headline, Reading, Trial, _, wording
 
 TARGET_F1 = 0.6
 START_SCORE = -1.2640021471450091
@@ -84,7 +81,11 @@ def _read(trials: Sequence[Trial], test: Arguments) -> Reading:
         obtained=reached,
         expected=first_above_target(expected),
     )
-    return Reading(reached is not None, figure, curve(_("trees"), _("test F1"), expected, obtained))
+    return Reading(
+        reached is not None,
+        wording.decimals(figure),
+        wording.curve(_("trees"), _("test F1"), expected, obtained),
+    )
 
 
 F1_WITHIN_20_TREES = Headline(boost_given_trees, _training, _read, _test)

@@ -5,9 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from grader.i18n import N_
-from grader.worker.messages import Array, Function
-from grader.worker.returned import WrongForm, as_array, as_number, as_tuple
+from grader.author import N_, Array, Function, returned
 
 RATE = 0.1
 """The learning rate of every booster here."""
@@ -18,28 +16,29 @@ REPLAYED = 8
 
 
 def start_score(function: Function, y: Array) -> Array:
-    return np.array(as_number(function(y)))
+    return np.array(returned.as_number(function(y)))
 
 
 def derivatives(function: Function, y: Array, score: Array) -> Array:
     expected = N_("the pair (g, h), two arrays with one value per row")
-    return as_array(function(y, score), expected, (2, len(y)))
+    return returned.as_array(function(y, score), expected, (2, len(y)))
 
 
 def _leaf_dict(function: Function, *arrays: Array, **options: float) -> dict[float, float]:
     expected = N_("a dict from each leaf id, an integer, to one number")
     values = function(*(array.copy() for array in arrays), **options)
     if not isinstance(values, Mapping) or not all(isinstance(key, Real) for key in values):
-        raise WrongForm(expected, values)
+        raise returned.WrongForm(expected, values)
     try:
-        return {float(key): as_number(value) for key, value in values.items()}
-    except WrongForm:
-        raise WrongForm(expected, values) from None
+        return {float(key): returned.as_number(value) for key, value in values.items()}
+    except returned.WrongForm:
+        raise returned.WrongForm(expected, values) from None
 
 
 def leaf_values(function: Function, leaf: Array, y: Array, p: Array, **options: float) -> Array:
     """The values in the order of their ids or, if the keys are not those ids, a column of keys."""
-    values = _leaf_dict(function, leaf, y, p, **options)
+    # Ids of the platform's own size: in a browser, np.bincount refuses 64-bit ones.
+    values = _leaf_dict(function, leaf.astype(np.intp), y, p, **options)
     keys = sorted(values)
     if keys != np.unique(leaf).tolist():
         return np.reshape(keys, (-1, 1))
@@ -54,17 +53,18 @@ def probabilities(score: Array) -> Array:
 def node_values(
     function: Function, leaf: Array, y: Array, score: Array, nodes: int, **options: float
 ) -> Array:
-    """One tree's values by node id. A leaf without a finite value leaves its rows as they are."""
+    """One tree's values by node id."""
     values = _leaf_dict(function, leaf, y, probabilities(score), **options)
-    table = np.array([values.get(node, 0.0) for node in range(nodes)])
-    return np.where(np.isfinite(table), table, 0.0)
+    return np.array([values.get(node, 0.0) for node in range(nodes)])
 
 
 def boost_given_trees(function: Function, leaves: Array, y: Array, start: float) -> Array:
     """The node values of each tree in turn. `leaves` has a row of leaf ids for each tree."""
     score, tables, nodes = np.full(len(y), start), [], int(leaves.max()) + 1
-    for leaf in leaves.astype(np.int64):
-        tables.append(node_values(function, leaf, y, score, nodes))
+    for leaf in leaves.astype(np.intp):
+        table = node_values(function, leaf, y, score, nodes)
+        # A leaf without a finite value leaves its rows as they are.
+        tables.append(np.where(np.isfinite(table), table, 0.0))
         score += RATE * tables[-1][leaf]
     return np.array(tables)
 
@@ -77,7 +77,7 @@ def gain(
     h_right: float,
     **options: float,
 ) -> Array:
-    return np.array(as_number(function(g_left, h_left, g_right, h_right, **options)))
+    return np.array(returned.as_number(function(g_left, h_left, g_right, h_right, **options)))
 
 
 def cut(function: Function, x: Array, g: Array, h: Array, **options: float) -> Array:
@@ -85,17 +85,17 @@ def cut(function: Function, x: Array, g: Array, h: Array, **options: float) -> A
     found = function(x, g, h, **options)
     if found is None:
         return np.zeros(1)
-    return as_array(found, N_("the pair (threshold, gain), or None alone"), (2,))
+    return returned.as_array(found, N_("the pair (threshold, gain), or None alone"), (2,))
 
 
 def drawn_indices(function: Function, *arguments: object) -> list[Array]:
     """Call a student's `subsample`, and check that both results can serve as indices."""
     expected = N_("the pair (rows, cols), two arrays of integer indices")
-    pair = as_tuple(function(*arguments), 2, expected)
-    indices = [as_array(side, expected) for side in pair]
+    pair = returned.as_tuple(function(*arguments), 2, expected)
+    indices = [returned.as_array(side, expected) for side in pair]
     for side, array in zip(pair, indices, strict=True):
         if array.ndim != 1 or (array.size and np.asarray(side).dtype.kind not in "iu"):
-            raise WrongForm(expected, pair)
+            raise returned.WrongForm(expected, pair)
     return indices
 
 

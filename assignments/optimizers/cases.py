@@ -8,10 +8,7 @@ from numpy.random import Generator
 
 from assignments.inputs import near
 from assignments.optimizers.probes import NEVER
-from grader.content.exercise import Case, Trial
-from grader.content.wording import contrast, shown, shown_arguments
-from grader.i18n import _
-from grader.worker.messages import Array
+from grader.author import Array, Case, Trial, _, wording
 
 Cases = Callable[[Generator], Iterable[Case]]
 
@@ -109,21 +106,21 @@ def explain_move(trial: Trial, index: tuple[int, ...] | None) -> str:
     p, gradients = trial.arguments["p"], trial.arguments["g"][(slice(step + 1), *entry)]
     name = "p" if p.size == 1 else f"p{list(entry)}"
     values = {
-        "start": f"{name}={shown(float(p[entry]))}, {shown_arguments(others)}",
+        "start": f"{name}={wording.shown(float(p[entry]))}, {wording.shown_arguments(others)}",
         "p": name,
-        **contrast(trial.expected[index], trial.obtained[index]),
+        **wording.contrast(trial.expected[index], trial.obtained[index]),
     }
     if step == 0:
         text = _(
             "With {start} and a gradient of {g}, step 1 should move {p} by {expected}. "
             "Yours moved it by {obtained}."
         )
-        return text.format(g=shown(float(gradients[0])), **values)
+        return text.format(g=wording.shown(float(gradients[0])), **values)
     text = _(
         "With {start} and the gradients {g}, the first wrong step is step {step}. It should move "
         "{p} by {expected}. Yours moved it by {obtained}."
     )
-    return text.format(g=shown(gradients), step=step + 1, **values)
+    return text.format(g=wording.shown(gradients), step=step + 1, **values)
 
 
 def _shrinking(
@@ -172,11 +169,11 @@ def no_convergence(rng: Generator) -> Iterator[Case]:
 
 def explain_count(trial: Trial, index: tuple[int, ...] | None) -> str:
     expected, obtained = (
-        "None" if count == NEVER else shown(float(count))
+        "None" if count == NEVER else wording.shown(float(count))
         for count in (trial.expected, trial.obtained)
     )
     text = _("With {arguments}, the result should be {expected}. Yours is {obtained}.")
-    arguments = shown_arguments(trial.arguments)
+    arguments = wording.shown_arguments(trial.arguments)
     return text.format(arguments=arguments, expected=expected, obtained=obtained)
 
 

@@ -2,8 +2,7 @@
 
 from assignments.optimizers import cases, probes
 from assignments.optimizers.headlines import LATE_START, arrival, parity
-from grader.content.exercise import Case, Check, Exercise, Headline
-from grader.i18n import N_
+from grader.author import N_, Case, Check, Exercise, Headline
 
 
 def _step_checks(settings: cases.Cases, torch_parity: Headline) -> list[Check]:

@@ -2,10 +2,9 @@
 
 from functools import partial
 
-from assignments.optimizers.journeys import journey
-from assignments.optimizers.valley import draw_runs
-from grader.content.exercise import Experiment
-from grader.i18n import N_
+from assignments.optimizers.plots import draw_runs
+from assignments.optimizers.runs import journey
+from grader.author import N_, Experiment
 
 large_step = Experiment(
     "large_step",

@@ -5,11 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from assignments.optimizers.probes import ARRIVAL_DISTANCE, descent
-from grader.content.exercise import Case, Headline, Reading, Trial
-from grader.content.wording import curve, shown_arguments
-from grader.i18n import _
-from grader.result import Curve
-from grader.worker.messages import Arguments, Array
+from grader.author import Arguments, Array, Case, Headline, Reading, Trial, _, wording
 
 # Right answers stay within 1e-14 of torch. The seeded checks catch what this lets through.
 _PARITY_GAP = 1e-11
@@ -40,26 +36,23 @@ def arrival_step(path: Array) -> int | None:
     return int(arrived[0]) + 1 if arrived.size else None
 
 
-def _gap(trial: Trial) -> float:
-    """The largest difference from torch's path, over the steps that both runs made."""
-    steps = min(len(trial.expected), len(trial.obtained))
-    return float(np.abs(trial.obtained[:steps] - trial.expected[:steps]).max())
-
-
-def _distance_curve(trial: Trial, rtol: float) -> Curve:
+def _reading(passed: bool, figure: str, trial: Trial, rtol: float) -> Reading:
     series = distances(trial.expected), distances(trial.obtained)
-    return curve(_("step"), _("distance to the minimum"), *series, log_y=True, rtol=rtol)
+    labels = _("step"), _("distance to the minimum")
+    return Reading(passed, figure, wording.curve(*labels, *series, log_y=True, rtol=rtol))
 
 
 def _read_parity(trials: Sequence[Trial], data: Arguments) -> Reading:
     (trial,) = trials
-    gap = _gap(trial)
-    text = _("Gap to torch in {steps} steps: {gap:.1e} (limit {limit:.0e}).")
-    return Reading(
-        len(trial.obtained) == len(trial.expected) and gap < _PARITY_GAP,
-        text.format(steps=len(trial.obtained), gap=gap, limit=_PARITY_GAP),
-        _distance_curve(trial, _PARITY_GAP),
-    )
+    steps = min(len(trial.expected), len(trial.obtained))
+    gap = np.abs(trial.obtained[:steps] - trial.expected[:steps]).max()
+    if np.isfinite(gap):
+        text = _("Gap to torch in {steps} steps: {gap:.1e} (limit {limit:.0e}).")
+    else:
+        text = _("Your run blows up at step {steps}, and torch's does not.")
+    figure = wording.decimals(text.format(steps=steps, gap=gap, limit=_PARITY_GAP))
+    passed = len(trial.obtained) == len(trial.expected) and gap < _PARITY_GAP
+    return _reading(bool(passed), figure, trial, _PARITY_GAP)
 
 
 def _read_arrival(trial: Trial) -> tuple[bool, str]:
@@ -77,9 +70,9 @@ def _read_arrival(trial: Trial) -> tuple[bool, str]:
         text += " " + _("The first {step} steps are torch's.").format(step=skipped)
     options = {k: v for k, v in trial.arguments.items() if k not in ("eta", "steps", "start")}
     passed = obtained == len(trial.expected)
-    return passed, f"[{shown_arguments(options)}] {text}" if options else text
+    return passed, f"[{wording.shown_arguments(options)}] {text}" if options else text
 
 
 def _read_arrivals(trials: Sequence[Trial], data: Arguments) -> Reading:
     passed, texts = zip(*map(_read_arrival, trials), strict=True)
-    return Reading(all(passed), "\n".join(texts), _distance_curve(trials[0], 1e-3))
+    return _reading(all(passed), "\n".join(texts), trials[0], 1e-3)

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grader.i18n import N_
-from grader.worker.messages import Array, Function
-from grader.worker.returned import as_array, as_number, as_tuple
+from grader.author import N_, Array, Function, returned
 
 NEVER = -1.0
 """Stands for None among numbers of steps."""
@@ -20,18 +18,23 @@ _NEW_P = N_("new_p first, as an array of the same shape as p")
 
 def step_count(function: Function, eigenvalues: Array, eta: float, factor: float) -> Array:
     count = function(eigenvalues, eta, factor)
-    return np.array(NEVER if count is None else as_number(count, N_("a whole number, or None")))
+    return np.array(
+        NEVER if count is None else returned.as_number(count, N_("a whole number, or None"))
+    )
 
 
 def number_pair(function: Function, hessian: Array) -> Array:
     expected = N_("two numbers: (condition number, largest stable step)")
-    return as_array(function(hessian), expected, (2,))
+    return returned.as_array(function(hessian), expected, (2,))
 
 
-def as_step(returned: object, shape: tuple[int, ...]) -> tuple[Array, object]:
+def as_step(result: object, shape: tuple[int, ...]) -> tuple[Array, object]:
     """An optimiser's new p, as a copy that it may overwrite next time, and its state."""
-    new_p, state = as_tuple(returned, 2, _PAIR)
-    return as_array(new_p, _NEW_P, shape), state
+    if type(result) is tuple and len(result) == 2:  # The usual case, met at each of many steps.
+        new_p, state = result
+    else:
+        new_p, state = returned.as_tuple(result, 2, _PAIR)
+    return returned.as_array(new_p, _NEW_P, shape), state
 
 
 def moves(
@@ -47,8 +50,8 @@ def moves(
     moved = np.empty(gradients.shape)
     for t, rate in enumerate(rates):
         for i, old in enumerate(parameters):
-            returned = step(gradients[t, i].copy(), old.copy(), rate, states[i], t + 1, **options)
-            new, states[i] = as_step(returned, old.shape)
+            result = step(gradients[t, i].copy(), old.copy(), rate, states[i], t + 1, **options)
+            new, states[i] = as_step(result, old.shape)
             moved[t, i] = new - old
             # A NaN is not fed back, so that later steps still tell mistakes apart.
             np.copyto(old, new, where=np.isfinite(new))

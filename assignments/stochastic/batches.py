@@ -7,9 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.stochastic.probes import most_batches
-from grader.content.exercise import Case, Trial
-from grader.i18n import N_, _
-from grader.worker.messages import Arguments, Array
+from grader.author import N_, Arguments, Array, Case, Trial, _
 
 Epoch = list[Array]
 

@@ -2,8 +2,7 @@
 
 from assignments.stochastic import batches, probes, schedules, tables
 from assignments.stochastic.headlines import noise_floor
-from grader.content.exercise import Check, Exercise
-from grader.i18n import N_
+from grader.author import N_, Check, Exercise
 
 standardize = Exercise(
     "standardize",

@@ -4,9 +4,7 @@ import numpy as np
 
 from assignments.stochastic import model, plots, runs
 from assignments.stochastic.headlines import ETA0, TAU
-from grader.content.exercise import Experiment
-from grader.i18n import N_
-from grader.worker.messages import Arguments
+from grader.author import N_, Arguments, Experiment
 
 
 def _seven_runs() -> dict[str, Arguments]:
@@ -21,7 +19,10 @@ def _seven_runs() -> dict[str, Arguments]:
         "bold": {**small, "scaled": True, "eta": 0.3},
         "adam": {**small, "scaled": True, "eta": 0.01, "adam": True},
     }
-    return {label: {"X": X, "y": y, **run} for label, run in settings.items()}
+    return {
+        label: {"X": X, "y": y, "lowest": model.lowest_loss(), **run}
+        for label, run in settings.items()
+    }
 
 
 def _gradients_at_zero() -> dict[str, Arguments]:
@@ -33,13 +34,17 @@ def _gradients_at_zero() -> dict[str, Arguments]:
 def _against_constants(
     name: str, settings: Arguments, *constants: tuple[float, int]
 ) -> dict[str, Arguments]:
-    """The schedule, beside the lesson's constant step and any other (rate, batch size)."""
-    data = {"rows": model.signed_rows(), "lowest": model.lowest_loss()}
-    steady = {
-        f"{eta} at {size}": {**data, "constant": eta, "batch_size": size}
+    """The schedule, beside the lesson's constant step and any other (rate, batch size).
+
+    Each of those is a row: its rate, its batch size, then its loss above the optimum by epoch.
+    """
+    rows, lowest = model.signed_rows(), model.lowest_loss()
+    steady = [
+        [eta, size, *model.train(rows, np.full(model.total_steps(rows, size), eta), size) - lowest]
         for eta, size in [(ETA0, model.BATCH_SIZE), *constants]
-    }
-    return {**steady, name: {**data, "eta0": ETA0, **settings}}
+    ]
+    data = {"rows": rows, "lowest": lowest, "constants": np.array(steady)}
+    return {name: {**data, "eta0": ETA0, **settings}}
 
 
 def _steps(share: float = 1) -> int:

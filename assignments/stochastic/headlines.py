@@ -7,10 +7,7 @@ import numpy as np
 
 from assignments.stochastic import model
 from assignments.stochastic.probes import rates
-from grader.content.exercise import Case, Headline, Reading, Trial
-from grader.content.wording import curve
-from grader.i18n import _
-from grader.worker.messages import Arguments, Array
+from grader.author import Arguments, Array, Case, Headline, Reading, Trial, _, wording
 
 ETA0 = 0.3
 TAU = 1000
@@ -74,6 +71,10 @@ def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
         "{stalls_at:.4f}). Mean excess over the last {epochs} epochs: {floor:.1e} (expected "
         "{expected_floor:.1e}, and at most {limit:.1e}; constant step: {constant_floor:.1e})."
     )
+    if not np.isfinite(obtained).all():
+        text = _(
+            "With your rates, the loss becomes NaN or infinite (expected {expected_loss:.6f})."
+        )
     figure = text.format(
         loss=obtained[-1],
         expected_loss=expected[-1],
@@ -86,8 +87,8 @@ def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
     excesses = expected - lowest, obtained - lowest
     return Reading(
         bool(obtained[-1] < data["stalls_at"] and floor(obtained, lowest) <= limit),
-        figure,
-        curve(_("epoch"), _("loss above the optimum"), *excesses, log_y=True, rtol=1e-4),
+        wording.decimals(figure),
+        wording.curve(_("epoch"), _("loss above the optimum"), *excesses, log_y=True, rtol=1e-4),
     )
 
 

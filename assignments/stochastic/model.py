@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from assignments.regions import regions
-from grader.worker.messages import Array
+from grader.author import Array
 
 EPOCHS = 200
 BATCH_SIZE = 32

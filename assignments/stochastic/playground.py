@@ -1,11 +1,9 @@
 """The web page's sliders for the schedule: the noise floor under the student's rates."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from assignments.stochastic import model
-from assignments.stochastic.headlines import ETA0, TAU, floor
+from assignments.stochastic.headlines import ETA0, TAU, floor, losses
 from assignments.stochastic.probes import rates
 from grader.i18n import _
 from grader.judge.key import Key
@@ -17,21 +15,11 @@ def _call(key: Key, settings: Arguments) -> Call:
     return Call(rates, key.published[0].arguments | settings)
 
 
-@lru_cache(maxsize=16)
-def _trained(table: bytes, width: int, schedule: bytes) -> Array:
-    return model.train(np.frombuffer(table).reshape(-1, width), np.frombuffer(schedule))
-
-
 def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
     (sample,), (data,) = key.published, key.data.values()
     rows, lowest = data["rows"], data["lowest"]
-    steps, epochs = np.arange(model.total_steps(rows)) + 1, np.arange(model.EPOCHS) + 1
-
-    def losses(sampled: Array) -> Array:
-        schedule = np.interp(steps, sample.arguments["steps"], sampled)
-        return _trained(rows.tobytes(), rows.shape[1], schedule.tobytes())
-
-    constant, lesson = losses(np.full_like(sample.expected, ETA0)), losses(sample.expected)
+    epochs = np.arange(model.EPOCHS) + 1
+    constant, (lesson,) = losses(rows, np.full_like(sample.expected, ETA0)), data["losses"]
     lines = [
         Line("guide", epochs, constant - lowest, _("constant η = {eta:g}").format(eta=ETA0)),
         Line("lesson", epochs, lesson - lowest, _("lesson's settings")),
@@ -41,7 +29,7 @@ def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
     )
     said = [text.format(lesson=floor(lesson, lowest), constant=floor(constant, lowest))]
     if obtained is not None:
-        yours = losses(obtained)
+        yours = losses(rows, obtained)
         lines.append(Line("yours", epochs, yours - lowest, _("yours")))
         finite = np.isfinite(yours).all()
         text = (

@@ -5,9 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from grader.i18n import N_
-from grader.worker.messages import Array, Function
-from grader.worker.returned import WrongForm, as_array, as_number, as_tuple
+from grader.author import N_, Array, Function, returned
 
 _BATCHES = N_("a list or a generator of batches, each a 1-D array of integer indices")
 
@@ -16,15 +14,19 @@ def scaled_pair(standardize: Function, train: Array, test: Array) -> Array:
     """The rows of the scaled train, then those of the scaled test."""
     expected = N_("the pair (scaled train, scaled test), with the shapes of train and test")
     shapes = train.shape, test.shape
-    pair = as_tuple(standardize(train, test), 2, expected)
-    return np.vstack([as_array(x, expected, shape) for x, shape in zip(pair, shapes, strict=True)])
+    pair = returned.as_tuple(standardize(train, test), 2, expected)
+    return np.vstack(
+        [returned.as_array(x, expected, shape) for x, shape in zip(pair, shapes, strict=True)]
+    )
 
 
 def loss_and_gradient(logistic_loss: Function, w: Array, A: Array, y: Array) -> tuple[float, Array]:
-    loss, gradient = as_tuple(logistic_loss(w, A, y), 2, N_("the pair (loss, gradient)"))
+    loss, gradient = returned.as_tuple(logistic_loss(w, A, y), 2, N_("the pair (loss, gradient)"))
     return (
-        as_number(loss, N_("the loss first, as one number")),
-        as_array(gradient, N_("the gradient second, as an array of the same shape as w"), w.shape),
+        returned.as_number(loss, N_("the loss first, as one number")),
+        returned.as_array(
+            gradient, N_("the gradient second, as an array of the same shape as w"), w.shape
+        ),
     )
 
 
@@ -39,16 +41,16 @@ def most_batches(n: int, batch_size: int) -> int:
 
 
 def epoch(minibatches: Function, n: int, batch_size: int, rng: np.random.Generator) -> list[Array]:
-    returned = minibatches(n, batch_size, rng)
-    if not isinstance(returned, Iterable):
-        raise WrongForm(_BATCHES, returned)
-    batches = list(islice(returned, most_batches(n, batch_size)))
+    result = minibatches(n, batch_size, rng)
+    if not isinstance(result, Iterable):
+        raise returned.WrongForm(_BATCHES, result)
+    batches = list(islice(result, most_batches(n, batch_size)))
     for batch in batches:
-        indices = as_array(batch, _BATCHES)
+        indices = returned.as_array(batch, _BATCHES)
         if indices.ndim != 1:
-            raise WrongForm(_BATCHES, returned)
+            raise returned.WrongForm(_BATCHES, result)
         if indices.size and np.asarray(batch).dtype.kind not in "iu":
-            raise WrongForm(N_("batches of integers, which can index an array"), indices)
+            raise returned.WrongForm(N_("batches of integers, which can index an array"), indices)
     return [np.asarray(batch, dtype=float) for batch in batches]
 
 
@@ -68,10 +70,10 @@ def epochs(minibatches: Function, aspect: str, n: int, batch_size: int, seed: in
 def rate(schedule: Function, t: int, eta_min: float | None = None, **required: float) -> Array:
     """`required` comes in the order of the schedule's signature."""
     options = {} if eta_min is None else {"eta_min": eta_min}
-    return np.array(as_number(schedule(t, *required.values(), **options)))
+    return np.array(returned.as_number(schedule(t, *required.values(), **options)))
 
 
-def rates(schedule: Function, steps: list[int], **required: float) -> Array:
+def rates(schedule: Function, steps: Iterable[int], **required: float) -> Array:
     """The rate at each of these steps, in float32."""
-    found = [as_number(schedule(t, *required.values())) for t in steps]
+    found = [returned.as_number(schedule(t, *required.values())) for t in steps]
     return np.array(found, np.float32).astype(float)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from assignments.stochastic import model
-from assignments.stochastic.probes import epoch, loss_and_gradient, rate, scaled_pair
-from grader.worker.messages import Array, Function
+from assignments.stochastic.probes import epoch, loss_and_gradient, rates, scaled_pair
+from grader.author import Array, Function
 
 _BATCHES_DRAWN = 3000
 
@@ -18,9 +18,10 @@ def logistic_run(
     scaled: bool,
     eta: float,
     batch_size: int,
+    lowest: float,
     adam: bool = False,
 ) -> Array:
-    """The loss after each epoch.
+    """The loss after each epoch. `lowest` is for the plot.
 
     Batching and Adam are scikit-learn's: a right `minibatches` may shuffle in another way, which
     would change the curve, and `adam` may not be part of the assignment.
@@ -60,18 +61,12 @@ def batch_errors(minibatches: Function, values: Array, sizes: list[int]) -> Arra
 
 
 def scheduled_run(
-    schedule: Function,
-    rows: Array,
-    lowest: float,
-    batch_size: int = model.BATCH_SIZE,
-    constant: float | None = None,
-    **settings: float,
+    schedule: Function, rows: Array, lowest: float, constants: Array, **settings: float
 ) -> Array:
-    """Two rows: the rate at the end of each epoch, and the loss above the optimum."""
-    steps = model.total_steps(rows, batch_size)
-    if constant is None:
-        rates = np.array([rate(schedule, t, **settings) for t in range(1, steps + 1)])
-    else:
-        rates = np.full(steps, constant)
-    last_rates = rates.reshape(model.EPOCHS, -1)[:, -1]
-    return np.array([last_rates, model.train(rows, rates, batch_size) - lowest])
+    """Two rows: the rate at the end of each epoch, and the loss above the optimum.
+
+    `constants` is for the plot.
+    """
+    every_step = rates(schedule, range(1, model.total_steps(rows) + 1), **settings)
+    last_rates = every_step.reshape(model.EPOCHS, -1)[:, -1]
+    return np.array([last_rates, model.train(rows, every_step) - lowest])

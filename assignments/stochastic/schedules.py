@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from numpy.random import Generator
 
-from grader.content.exercise import Case
-from grader.worker.messages import Arguments
+from grader.author import Arguments, Case
 
 _SMALL = math.factorial(100)
 

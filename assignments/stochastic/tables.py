@@ -6,10 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.inputs import near
-from grader.content.exercise import Case, Trial
-from grader.content.wording import contrast, shown, shown_arguments
-from grader.i18n import _
-from grader.worker.messages import Arguments, Array
+from grader.author import Arguments, Array, Case, Trial, _, wording
 
 # A tiny number added to the deviation is charged where it does harm, not in every check.
 _SCALING_RTOL = 1e-4
@@ -69,12 +66,12 @@ def explain_scaling(trial: Trial, index: tuple[int, ...] | None) -> str:
         "become {expected}. Yours becomes {obtained}."
     )
     return text.format(
-        values=shown(train[:, column]),
-        value=shown(float((train if name == "train" else test)[row, column])),
+        values=wording.shown(train[:, column]),
+        value=wording.shown(float((train if name == "train" else test)[row, column])),
         name=name,
         row=row,
         column=column,
-        **contrast(trial.expected[index], trial.obtained[index]),
+        **wording.contrast(trial.expected[index], trial.obtained[index]),
     )
 
 
@@ -142,5 +139,5 @@ def explain_loss(trial: Trial, index: tuple[int, ...] | None) -> str:
             "With {arguments}, one prediction is sure and wrong, so the loss should be large, "
             "though no larger than the scores. Yours is not."
         )
-    values = contrast(trial.expected[index], trial.obtained[index])
-    return text.format(arguments=shown_arguments(inputs), index=list(index), **values)
+    values = wording.contrast(trial.expected[index], trial.obtained[index])
+    return text.format(arguments=wording.shown_arguments(inputs), index=list(index), **values)

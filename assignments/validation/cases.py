@@ -6,10 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.validation.probes import PART_TYPES
-from grader.content.exercise import Case, Trial
-from grader.content.wording import contrast, shown, shown_arguments
-from grader.i18n import _
-from grader.worker.messages import Arguments, Array
+from grader.author import Arguments, Array, Case, Trial, _, wording
 
 # Loose enough for SciPy's bounded search, which stops this far short of an end.
 _WEIGHT_TOLERANCE = 2e-5
@@ -152,11 +149,11 @@ def observe_weight(arguments: Arguments, w: Array) -> Array:
 
 
 def explain_weight(trial: Trial, index: tuple[int, ...] | None) -> str:
-    arguments = shown_arguments(trial.arguments)
+    arguments = wording.shown_arguments(trial.arguments)
     if _identical(trial.arguments):
         text = _("With {arguments}, any w from 0 to 1 is right. Yours is {obtained}.")
-        return text.format(arguments=arguments, obtained=shown(trial.obtained))
+        return text.format(arguments=arguments, obtained=wording.shown(trial.obtained))
     text = _("With {arguments}, the best w is {expected}. Yours is {obtained}.")
     return text.format(
-        arguments=arguments, **contrast(trial.expected.item(), trial.obtained.item())
+        arguments=arguments, **wording.contrast(trial.expected.item(), trial.obtained.item())
     )

@@ -1,8 +1,7 @@
 """The marking scheme of `validation`."""
 
-from assignments.validation import cases, conduct, curves, probes, spy, studies
-from grader.content.exercise import Check, Exercise
-from grader.i18n import N_
+from assignments.validation import cases, honest_cases, honest_findings, probes, spy, stopping_cases
+from grader.author import N_, Check, Exercise
 
 brier = Exercise(
     "brier",
@@ -43,12 +42,12 @@ early_stopping = Exercise(
     N_("Early stopping"),
     points=22,
     probe=probes.tree_count,
-    explain=curves.explain_count,
+    explain=stopping_cases.explain_count,
     checks=[
-        Check("plain", N_("A loss that falls, then rises"), 3, curves.plain),
-        Check("patience", N_("Exactly as patient as asked"), 4, curves.waiting),
-        Check("ties", N_("Ties, and tiny improvements"), 2, curves.ties),
-        Check("ends", N_("The first tree and the last"), 2, curves.ends),
+        Check("plain", N_("A loss that falls, then rises"), 3, stopping_cases.plain),
+        Check("patience", N_("Exactly as patient as asked"), 4, stopping_cases.waiting),
+        Check("ties", N_("Ties, and tiny improvements"), 2, stopping_cases.ties),
+        Check("ends", N_("The first tree and the last"), 2, stopping_cases.ends),
     ],
     hints=[
         N_("Walk through the losses, and remember the lowest so far and where it was."),
@@ -62,14 +61,14 @@ honest_score = Exercise(
     N_("An honest score"),
     points=30,
     probe=spy.watch,
-    observe=conduct.observe_conduct,
-    explain=conduct.explain_conduct,
+    observe=honest_findings.observe,
+    explain=honest_findings.explain,
     checks=[
-        Check("fit", N_("One fit, on the older rows alone"), 3, studies.fitted_rows),
-        Check("choice", N_("The tail chooses, the holdout does not"), 3, studies.other_labels),
-        Check("trees", N_("The number of trees"), 1, studies.kept_trees),
-        Check("stopping", N_("Patience and ties"), 1, studies.stopping_rule),
-        Check("score", N_("The score on the holdout"), 2, studies.holdout_scores),
+        Check("fit", N_("One fit, on the older rows alone"), 3, honest_cases.fitted_rows),
+        Check("choice", N_("The tail chooses, the holdout does not"), 3, honest_cases.other_labels),
+        Check("trees", N_("The number of trees"), 1, honest_cases.kept_trees),
+        Check("stopping", N_("Patience and ties"), 1, honest_cases.stopping_rule),
+        Check("score", N_("The score on the holdout"), 2, honest_cases.holdout_scores),
     ],
     hints=[
         N_("There are three sets of rows, with one job each: to fit, to choose, to score."),

@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from assignments.validation import matches
-from grader.content import drawing
-from grader.content.exercise import Experiment, Trial
-from grader.i18n import N_, _
-from grader.worker.messages import Array
+from grader.author import N_, Array, Experiment, Trial, _, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +37,6 @@ def _draw_leak(figure: "Figure", trials: Mapping[str, Trial]) -> None:
     each.set(title=_("Gain from stopping on the holdout"), ylabel=_("drop in the Brier score"))
     each.set_xlabel(_("draws, sorted by gain"))
     running.set(title=_("Mean gain"), xlabel=_("number of draws"))
-    drawing.legend(figure, columns=3)
 
 
 leak = Experiment(
@@ -83,7 +79,6 @@ def _draw_contest(figure: "Figure", trials: Mapping[str, Trial]) -> None:
         title = _("{features}: w = {w:.2f} scores {score:.4f}")
         axes.set_title(title.format(features=_(_FEATURES[features]), w=w, score=score))
     row[0].set_ylabel(_("Brier score on the holdout"))
-    drawing.legend(figure, columns=3)
 
 
 trees_or_line = Experiment(

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from assignments.validation import probes
-from grader.worker.messages import Array, Function
+from grader.author import Array, Function
 
 Rows = NDArray[np.int64]
 

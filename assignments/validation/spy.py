@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from assignments.validation.probes import trees_and_score
-from grader.worker.messages import Array, Function
+from grader.author import Array, Function
 
 RUNS = AS_GIVEN, OTHER_HOLDOUT, OTHER_TAIL = range(3)
 """The function is called with the labels as given, then with some of them flipped."""

@@ -1,12 +1,22 @@
 """For diagnoses and headline checks: numbers as text, and runs as curves."""
 
+import re
+
 import numpy as np
 
+from grader.i18n import current_language
 from grader.result import Curve
 from grader.worker.messages import Arguments, Array
 
 _CURVE_POINTS = 80
+_LARGEST = 1e100
 _SHOWN_VALUES = 8
+_DECIMAL = re.compile(r"(?<![\w.])(\d+)\.(\d+)(?!\.?\d)")
+
+
+def decimals(text: str) -> str:
+    """With the decimal sign of the reader's language. For prose, not for quoted Python."""
+    return _DECIMAL.sub(r"\1,\2", text) if current_language() == "fr" else text
 
 
 def contrast(expected: float, obtained: float) -> dict[str, str]:
@@ -48,10 +58,13 @@ def curve(
     apart = np.flatnonzero(~np.isclose(obtained[:common], expected[:common], rtol=rtol, atol=0))
     length = max(len(expected), len(obtained))
     kept = np.unique(np.linspace(0, length - 1, _CURVE_POINTS).round().astype(int))
+    # A run that breaks off, perhaps within a few steps, keeps its last values and its first gap.
+    end = int(np.append(np.abs(obtained) < _LARGEST, False).argmin())
+    kept = np.union1d(kept, np.arange(max(end - 8, 0), end + 1)) if end < length else kept
 
     def thinned(series: Array) -> tuple[float | None, ...]:
         values = series[kept[kept < len(series)]].tolist()
-        drawn = [float(f"{value:.4g}") if abs(value) < 1e100 else None for value in values]
+        drawn = [float(f"{value:.4g}") if abs(value) < _LARGEST else None for value in values]
         return (*drawn, *[None] * (len(kept) - len(drawn)))
 
     return Curve(

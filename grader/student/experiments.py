@@ -2,52 +2,85 @@
 
 import io
 import os
+import threading
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 
+from grader.content import drawing
 from grader.content.exercise import Experiment, Trial
 from grader.handin.reading import HandIn
 from grader.i18n import _
 from grader.judge.failures import describe_failure, describe_stop
 from grader.judge.key import Keys, restore
+from grader.student.environment import provide
 from grader.student.page import Plot
-from grader.worker.messages import Arguments, Call, Failure, Limits, Program, Reply
+from grader.worker.messages import Call, Failure, Limits, Reply
 from grader.worker.probing import quietly
 from grader.worker.runner import Runner
 
-Runs = Mapping[str, Arguments]
-
-# They import scikit-learn, and give no points: the limits only stop an endless loop.
+# Some import scikit-learn, and none gives points: the limits only stop an endless loop.
 _LIMITS = Limits(seconds=60, memory_mb=4096)
+_LIBRARIES = ("sklearn", "scipy")
+"""What a run may need, and a kit installs when it is first used."""
 
 
 def plots(experiments: Sequence[Experiment], handin: HandIn) -> list[Plot]:
-    """The experiments run side by side, and each is drawn as soon as it has run."""
-    drawn, running = {}, {}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for experiment in experiments:
-            program = handin.program(*experiment.needs)
-            if program and all(map(handin.attempted, experiment.needs)):
-                runs = experiment.runs()  # Here, since two threads cannot safely import sklearn.
-                running[pool.submit(_run, experiment, program, runs)] = experiment, runs
-            else:
-                drawn[experiment.id] = _awaited(experiment, handin)
+    ready = [each for each in experiments if all(map(handin.attempted, each.needs))]
+    if ready:
+        provide("matplotlib")
+    if ready and not find_spec("matplotlib"):
+        drawn = {each.id: _lacking(each, "matplotlib") for each in ready}
+    else:
+        drawn, lacking = _side_by_side(ready, handin)
+        if lacking and provide(*_LIBRARIES):
+            drawn |= _side_by_side(lacking, handin)[0]
+    return [drawn.get(each.id) or _awaited(each, handin) for each in experiments]
+
+
+def _side_by_side(
+    experiments: Sequence[Experiment], handin: HandIn
+) -> tuple[dict[str, Plot], list[Experiment]]:
+    """Each plot, drawn as soon as it has run, and the experiments that lacked a library."""
+    keys = {each.id: restore(Keys.public().experiment_path(each.id)) for each in experiments}
+    drawn, lacking, thread = {}, [], threading.local()
+
+    def run(experiment: Experiment) -> Reply:
+        if not hasattr(thread, "runner"):
+            thread.runner = runners.enter_context(Runner(_LIMITS))
+        runner: Runner = thread.runner
+        program = handin.program(*experiment.needs)
+        assert program
+        calls = [Call(experiment.probe, each) for each in keys[experiment.id]["runs"].values()]
+        return runner.run(program, calls, any_import=True)
+
+    with ExitStack() as runners, ThreadPoolExecutor(os.cpu_count()) as pool:
+        running = {pool.submit(run, experiment): experiment for experiment in experiments}
         if running:
             import_module("matplotlib.figure")  # While there is nothing to draw.
         for future in as_completed(running):
-            experiment, runs = running[future]
-            drawn[experiment.id] = _plot(experiment, runs, future.result())
-    return [drawn[experiment.id] for experiment in experiments]
-
-
-def _run(experiment: Experiment, program: Program, runs: Runs) -> Reply:
-    calls = [Call(experiment.probe, arguments) for arguments in runs.values()]
-    with Runner(_LIMITS) as runner:
-        return runner.run(program, calls, any_import=True)
+            experiment, reply = running[future], future.result()
+            key, title = keys[experiment.id], _(experiment.title)
+            failure = next((each for each in reply.outcomes if isinstance(each, Failure)), None)
+            if failure and failure.kind == "import" and failure.name in _LIBRARIES:
+                lacking.append(experiment)
+                drawn[experiment.id] = _lacking(experiment, failure.name)
+            elif reply.stopped or failure:
+                drawn[experiment.id] = Plot(title, _unfinished(reply, failure), None)
+            else:
+                trials = {
+                    label: Trial(arguments, key[label].astype(np.float64), np.asarray(outcome))
+                    for (label, arguments), outcome in zip(
+                        key["runs"].items(), reply.outcomes, strict=True
+                    )
+                }
+                drawn[experiment.id] = _drawn(experiment, trials)
+    return drawn, lacking
 
 
 def _awaited(experiment: Experiment, handin: HandIn) -> Plot:
@@ -55,26 +88,24 @@ def _awaited(experiment: Experiment, handin: HandIn) -> Plot:
     return Plot(_(experiment.title), _("To see it, write {names}.").format(names=missing), None)
 
 
-def _plot(experiment: Experiment, runs: Runs, reply: Reply) -> Plot:
-    title = _(experiment.title)
-    if reply.stopped:
-        return Plot(title, describe_stop(reply.stopped, _LIMITS)[1], None)
-    expected = restore(Keys.public().experiment_path(experiment.id))
-    trials = {}
-    for (label, arguments), outcome in zip(runs.items(), reply.outcomes, strict=True):
-        if isinstance(outcome, Failure):
-            return Plot(title, f"{_('The run did not finish.')}\n{describe_failure(outcome)}", None)
-        trials[label] = Trial(arguments, expected[label].astype(np.float64), outcome)
-    return Plot(title, _(experiment.caption), _drawn(experiment, trials))
+def _lacking(experiment: Experiment, library: str) -> Plot:
+    text = _("This plot needs {library}, which is not installed. Try again when you are online.")
+    return Plot(_(experiment.title), text.format(library=library), None)
 
 
-def _drawn(experiment: Experiment, trials: dict[str, Trial]) -> str:
+def _unfinished(reply: Reply, failure: Failure | None) -> str:
+    why = describe_failure(failure) if failure else describe_stop(reply.stopped or "", _LIMITS)[1]
+    return f"{_('The run did not finish.')}\n{why}"
+
+
+def _drawn(experiment: Experiment, trials: dict[str, Trial]) -> Plot:
     from matplotlib.figure import Figure
 
-    figure, image = Figure(layout="constrained"), io.BytesIO()
+    figure, image = Figure(), io.BytesIO()
     with quietly():
         experiment.draw(figure, trials)
-        for axes in figure.axes:
-            axes.minorticks_off()  # Those of a logarithmic axis are slow to lay out.
-        figure.savefig(image, format="png", dpi=130)
-    return f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
+        seen = drawing.finish(figure)
+        figure.savefig(image, format="png", dpi=130, pil_kwargs={"compress_level": 3})
+    expected = _("What to expect: {caption}").format(caption=_(experiment.caption))
+    source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
+    return Plot(_(experiment.title), "\n".join([*seen, expected]), source)

@@ -1,6 +1,7 @@
 """The lesson's figures on boosting, and our answers held against scikit-learn and XGBoost."""
 
 import json
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -23,6 +24,9 @@ from grader.judge.key import Keys
 PARTS = booster.Parts(*(getattr(reference, name) for name in booster.Parts._fields))
 
 
+leaf_run = cache(lambda: f1_by_trees.runs()["newton"])
+
+
 def mean_residuals(leaf, y, p):
     return {k: (y - p)[leaf == k].mean() for k in np.unique(leaf)}
 
@@ -35,7 +39,9 @@ def mean_residuals(leaf, y, p):
     ],
 )
 def test_the_f1_result(run, scores, losses, first):
-    history = f1_by_trees.probe(reference.newton_leaves, **f1_by_trees.runs()[run])
+    arguments = leaf_run()
+    newton = f1_by_trees.probe(reference.newton_leaves, **arguments)
+    history = arguments["mean"] if run == "mean" else newton
     after = history[:, [0, 9, 49, 199]]
     assert after[0] == pytest.approx(scores, abs=5e-4)
     assert after[1] == pytest.approx(losses, abs=5e-5)
@@ -55,11 +61,16 @@ def headline_reading(rule):
 
 def test_the_headline_on_stored_trees_is_the_run_that_fits_its_own():
     reading = headline_reading(reference.newton_leaves)
-    arguments = f1_by_trees.runs()["newton"] | {"trees": 20}
+    arguments = leaf_run() | {"trees": 20, "known": []}
     refitted = f1_by_trees.probe(reference.newton_leaves, **arguments)[0]
     assert reading.passed
     assert reading.figure == "Test F1 passes 0.6 at tree 15 (expected 15)."
     assert reading.curve.obtained == pytest.approx(refitted, abs=1e-4)
+
+
+def test_wrong_leaf_values_get_trees_of_their_own():
+    history = f1_by_trees.probe(mean_residuals, **leaf_run() | {"trees": 30})
+    assert history == pytest.approx(leaf_run()["mean"][:, :30])
 
 
 def test_mean_residuals_fail_the_headline():

@@ -8,8 +8,8 @@ import torch
 
 from assignments.optimizers import experiments
 from assignments.optimizers.headlines import LATE_STEP, arrival_step, distances
-from assignments.optimizers.journeys import full_path
 from assignments.optimizers.probes import ARRIVAL_DISTANCE, START, rosenbrock_gradient
+from assignments.optimizers.runs import full_path
 from grader.content import catalog
 from grader.judge.key import Keys, restore
 from reference import optimizers

@@ -6,10 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.boosting.cases import GUARD
-from grader.content.exercise import Case, Trial
-from grader.content.wording import contrast, shown
-from grader.i18n import _
-from grader.worker.messages import Array
+from grader.author import Array, Case, Trial, _, wording
 
 Leaf = tuple[Sequence[int] | Array, Array]
 """The labels and the probabilities of one leaf's rows."""
@@ -101,20 +98,20 @@ def explain(trial: Trial, index: tuple[int, ...] | None) -> str:
     leaf, y, p = (trial.arguments[name] for name in ("leaf", "y", "p"))
     ids = np.unique(leaf)
     if index is None:
-        keys = [shown(key) for key in trial.obtained.ravel().tolist()]
+        keys = [wording.shown(key) for key in trial.obtained.ravel().tolist()]
         listed = ", ".join(keys[:_LISTED_KEYS] + ["…"] * (len(keys) > _LISTED_KEYS))
         text = _("With leaf={leaf}, the keys should be {expected}. Yours are [{obtained}].")
-        return text.format(leaf=shown(leaf), expected=ids.tolist(), obtained=listed)
+        return text.format(leaf=wording.shown(leaf), expected=ids.tolist(), obtained=listed)
     rows = leaf == ids[index]
     text = _(
         "With leaf={leaf} and lam={lam}, leaf {id} holds the rows with y={y} and p={p}. "
         "Its value should be {expected}. Yours is {obtained}."
     )
     return text.format(
-        leaf=shown(leaf),
-        lam=shown(trial.arguments.get("lam", 0.0)),
+        leaf=wording.shown(leaf),
+        lam=wording.shown(trial.arguments.get("lam", 0.0)),
         id=ids[index],
-        y=shown(y[rows]),
-        p=shown(p[rows]),
-        **contrast(trial.expected[index], trial.obtained[index]),
+        y=wording.shown(y[rows]),
+        p=wording.shown(p[rows]),
+        **wording.contrast(trial.expected[index], trial.obtained[index]),
     )

@@ -6,10 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.boosting.probes import PADDING, REPLAYED
-from grader.content.exercise import Case, Trial
-from grader.content.wording import shown_arguments
-from grader.i18n import N_, _
-from grader.worker.messages import Arguments, Array
+from grader.author import N_, Arguments, Array, Case, Trial, _, wording
 
 _FEW_DRAWS = REPLAYED
 _MANY_DRAWS = 200
@@ -118,7 +115,7 @@ def explain(trial: Trial, index: tuple[int, ...] | None) -> str:
     else:
         text = _("With {arguments}, len({name}) should be {expected}. Yours is {obtained}.")
     return text.format(
-        arguments=shown_arguments(given),
+        arguments=wording.shown_arguments(given),
         name=("rows", "cols")[index[0]],
         draws=trial.arguments["draws"],
         expected=expected,

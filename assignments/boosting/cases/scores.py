@@ -6,9 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.boosting.cases import GUARD
-from grader.content.exercise import Case, Trial
-from grader.content.wording import contrast, shown
-from grader.i18n import _
+from grader.author import Case, Trial, _, wording
 
 
 def _labels(rng: Generator, ones: int, zeros: int) -> Case:
@@ -47,7 +45,7 @@ def explain_start(trial: Trial, index: tuple[int, ...] | None) -> str:
         "With {n} labels, of which {ones} equal to 1, the score should be {expected}. "
         "Yours is {obtained}."
     )
-    values = contrast(float(trial.expected), float(trial.obtained))
+    values = wording.contrast(float(trial.expected), float(trial.obtained))
     return text.format(n=len(y), ones=int(y.sum()), **values)
 
 
@@ -83,6 +81,6 @@ def explain_derivative(trial: Trial, index: tuple[int, ...] | None) -> str:
         raise ValueError("the probe fixes the shape")
     y, score = trial.arguments["y"], trial.arguments["score"]
     text = _("With y={y} and score={score}, {name} should be {expected}. Yours is {obtained}.")
-    values = contrast(trial.expected[index], trial.obtained[index])
+    values = wording.contrast(trial.expected[index], trial.obtained[index])
     name = f"{'gh'[index[0]]}[{index[1]}]"
-    return text.format(y=shown(y), score=shown(score), name=name, **values)
+    return text.format(y=wording.shown(y), score=wording.shown(score), name=name, **values)

@@ -7,10 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from assignments.inputs import near
-from grader.content.exercise import Case, Trial
-from grader.content.wording import contrast, shown_arguments
-from grader.i18n import _
-from grader.worker.messages import Arguments, Array
+from grader.author import Arguments, Array, Case, Trial, _, wording
 
 # A gain is a difference, which magnifies a tiny guard in its denominators.
 _RTOL = 1e-6
@@ -28,7 +25,9 @@ def _sums(rng: Generator, left: float, right: float, **options: float) -> Case:
 
 
 def default_gains(rng: Generator) -> list[Case]:
-    return [_sums(rng, left, right) for left, right in ((-3, 6), (5, -2), (-6, -0.5), (0.02, -0.03))]
+    return [
+        _sums(rng, left, right) for left, right in ((-3, 6), (5, -2), (-6, -0.5), (0.02, -0.03))
+    ]
 
 
 def other_lambdas(rng: Generator) -> Iterator[Case]:
@@ -165,13 +164,13 @@ def no_cut(rng: Generator) -> Iterator[Case]:
 
 
 def explain_cut(trial: Trial, index: tuple[int, ...] | None) -> str:
-    values = {"arguments": shown_arguments(trial.arguments)}
+    values = {"arguments": wording.shown_arguments(trial.arguments)}
     if index is None:
         values |= {"expected": _shown_cut(trial.expected), "obtained": _shown_cut(trial.obtained)}
         return _("With {arguments}, the result should be {expected}. Yours is {obtained}.").format(
             **values
         )
-    values |= contrast(trial.expected[index], trial.obtained[index])
+    values |= wording.contrast(trial.expected[index], trial.obtained[index])
     if index == (1,):
         text = _(
             "With {arguments}, your threshold is right, but its gain should be {expected}. "

@@ -11,7 +11,7 @@ from assignments.boosting.private import (
     splits,
     start,
 )
-from grader.author.marking import Marking
+from grader.author import Marking
 
 MARKING = {
     "initial_score": Marking(oracles.initial_score, start.family, start.MISTAKES),

@@ -7,9 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from assignments.boosting.private.leaf_mistakes import HESSIAN
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def family(slips: Slips, y: Array, score: Array) -> Any:

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
+from grader.author import N_, Mistake, Slips, either
 
 
 def family(

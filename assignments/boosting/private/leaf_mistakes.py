@@ -3,8 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from grader.author.marking import Mistake
-from grader.i18n import N_
+from grader.author import N_, Mistake
 
 _rare = partial(Mistake, rare=True)
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from grader.author.marking import Slips, either
-from grader.worker.messages import Array
+from grader.author import Array, Slips, either
 
 
 def _sized(slips: Slips, kind: str) -> float:

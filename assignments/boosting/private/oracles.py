@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.worker.messages import Array
+from grader.author import Array
 
 
 def initial_score(y: Array) -> float:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
+from grader.author import N_, Mistake, Slips, either
 
 _ELSEWHERE = np.random.default_rng(0)
 

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from assignments.boosting.private import gain
-from grader.author.marking import Slips, either
-from grader.worker.messages import Array
+from grader.author import Array, Slips, either
 
 
 class _Side(NamedTuple):

@@ -1,7 +1,7 @@
 """Oracles and mistakes for `optimizers`. Students never get this package."""
 
 from assignments.optimizers.private import adam, adamw, momentum, oracles, quadratic, rmsprop, sgd
-from grader.author.marking import Marking
+from grader.author import Marking
 
 MARKING = {
     "steps_to_shrink": Marking(oracles.simulated_steps, quadratic.steps, quadratic.STEPS_MISTAKES),

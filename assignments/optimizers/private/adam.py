@@ -6,9 +6,7 @@ import numpy as np
 
 from assignments.optimizers.private import averages, corrections, scaling
 from assignments.optimizers.private.sgd import UPDATE_MISTAKES, ZERO_GRADIENT_SKIPPED, update
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def family(

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def about(name: str, slips: Slips) -> Slips:

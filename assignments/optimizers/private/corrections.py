@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def corrected(slips: Slips, m: Array, v: Array, b1: float, b2: float, eps: float, t: int) -> Any:

@@ -11,9 +11,7 @@ from assignments.optimizers.private.sgd import (
     ZERO_IS_VALID,
     update,
 )
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def family(

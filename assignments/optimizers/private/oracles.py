@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.worker.messages import Array, Function
+from grader.author import Array, Function
 
 
 def simulated_steps(eigenvalues: Array, eta: float, factor: float) -> int | None:

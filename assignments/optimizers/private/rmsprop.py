@@ -10,9 +10,7 @@ from assignments.optimizers.private.sgd import (
     ZERO_GRADIENT_SKIPPED,
     update,
 )
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def family(

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array, Function
+from grader.author import N_, Array, Function, Mistake, Slips, either
 
 
 def update(slips: Slips, p: Array, eta: float, direction: Array, t: int) -> Any:

@@ -10,7 +10,7 @@ from assignments.stochastic.private import (
     step_decay,
     warmup_linear,
 )
-from grader.author.marking import Marking
+from grader.author import Marking
 
 MARKING = {
     "standardize": Marking(oracles.standardize, standardize.family, standardize.MISTAKES),

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from assignments.stochastic.private import schedule
-from assignments.stochastic.private.spellings import rare, spelled, switches
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
+from assignments.stochastic.private.mistake_styles import rare, spelled, switches
+from grader.author import N_, Mistake, Slips, either
 
 
 def family(slips: Slips, t: int, eta0: float, total: int, eta_min: float = 0.0) -> Any:

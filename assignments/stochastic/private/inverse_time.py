@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from assignments.stochastic.private import schedule
+from assignments.stochastic.private.mistake_styles import constant, rare, spelled, switches
 from assignments.stochastic.private.schedule import STARTS_AT_ZERO, reordered
-from assignments.stochastic.private.spellings import constant, rare, spelled, switches
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
+from grader.author import N_, Mistake, Slips, either
 
 
 def family(slips: Slips, t: int, eta0: float, tau: float) -> Any:

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator, default_rng
 
-from assignments.stochastic.private.spellings import rare, spelled, switches
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
+from assignments.stochastic.private.mistake_styles import rare, spelled, switches
+from grader.author import N_, Mistake, Slips, either
 
 # Stands for a global generator, whose state moves on whatever the caller passes.
 _OWN_SEEDS = count()

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.worker.messages import Array
+from grader.author import Array
 
 
 def standardize(train: Array, test: Array) -> tuple[Array, Array]:

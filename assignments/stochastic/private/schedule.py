@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from grader.author.marking import Mistake
-from grader.i18n import N_
-from grader.worker.messages import Function
+from grader.author import N_, Function, Mistake
 
 STARTS_AT_ZERO = N_("Steps are counted from 0, and the formula holds at t = 0 as it stands.")
 _ORDER = N_("The arguments are passed by position: keep them in the order of the stub.")

@@ -4,10 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from assignments.stochastic.private.spellings import constant, rare, spelled, switches
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from assignments.stochastic.private.mistake_styles import constant, rare, spelled, switches
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def family(slips: Slips, train: Array, test: Array) -> Any:

@@ -4,9 +4,8 @@ import math
 from typing import Any
 
 from assignments.stochastic.private import schedule
-from assignments.stochastic.private.spellings import rare
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
+from assignments.stochastic.private.mistake_styles import rare
+from grader.author import N_, Mistake, Slips, either
 
 
 def family(slips: Slips, t: int, eta0: float, every: int, gamma: float) -> Any:

@@ -1,7 +1,7 @@
 """Oracles and mistakes for `validation`. Students never get this package."""
 
 from assignments.validation.private import blend, brier, honest, oracles, split, stopping
-from grader.author.marking import Marking
+from grader.author import Marking
 
 MARKING = {
     "brier": Marking(oracles.brier, brier.family, brier.MISTAKES),

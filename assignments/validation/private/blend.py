@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 
 from assignments.validation.private.brier import log_losses
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 _GRIDS = {
     **{f"grid_{n}": np.linspace(0, 1, n) for n in (10, 11, 20, 21, 50, 51, 100, 101, 201, 1000)},

@@ -6,9 +6,7 @@ import numpy as np
 
 from assignments.validation.private import stopping
 from assignments.validation.private.brier import log_losses
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array, Function
+from grader.author import N_, Array, Function, Mistake, Slips, either
 
 Dataset = tuple[Array, Array]
 _DECIMALS = (2, 3, 4, 5, 6)

@@ -1,6 +1,6 @@
 """Answers that owe nothing to `reference/`: scikit-learn, SciPy, and the definitions spelt out."""
 
-from grader.worker.messages import Array
+from grader.author import Array
 
 
 def brier(y: Array, p: Array) -> float:

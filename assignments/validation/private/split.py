@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.author.marking import Mistake, Slips, either
-from grader.i18n import N_
-from grader.worker.messages import Array
+from grader.author import N_, Array, Mistake, Slips, either
 
 
 def family(slips: Slips, times: Array, n_valid: int, n_holdout: int) -> Any:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from assignments.optimizers.headlines import arrival_step
 from assignments.optimizers.probes import START, as_step, rosenbrock_gradient
-from grader.worker.messages import Array, Function
+from grader.author import Array, Function
 
 _OPENING = 300
 # Odd, so that a bounce from one side of the valley to the other still shows.
@@ -17,17 +17,20 @@ _STRIDE = 13
 
 def full_path(step: Function, eta: float, steps: int, noise: float = 0, **options: float) -> Array:
     """The position after each step. Once a run has blown up, the rest is NaN."""
-    errors = noise * np.random.default_rng(0).normal(size=(steps, 2))
-    p, state, path = np.array(START), None, np.full((steps, 2), np.nan)
+    errors = noise * np.random.default_rng(0).normal(size=(steps, 2)) if noise else None
+    p, state = np.array(START), None
     x, y = START
-    for t, error in enumerate(errors, 1):
-        returned = step(rosenbrock_gradient(x, y) + error, p, eta, state, t, **options)
-        p, state = as_step(returned, (2,))
-        x, y = p.tolist()
+    path: list[float] = []
+    for t in range(1, steps + 1):
+        gradient = rosenbrock_gradient(x, y)
+        if errors is not None:
+            gradient += errors[t - 1]
+        p, state = as_step(step(gradient, p, eta, state, t, **options), (2,))
+        x, y = position = p.tolist()
         if not math.isfinite(x + y):
             break
-        path[t - 1] = p
-    return path
+        path += position
+    return np.append(path, np.full(2 * steps - len(path), np.nan)).reshape(-1, 2)
 
 
 def kept_steps(steps: int) -> NDArray[np.int64]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.author.marking import Mistake, Slips
+from grader.author import Mistake, Slips
 
 
 def rare(name: str, title: str, why: str) -> Mistake:

@@ -5,12 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from assignments.optimizers.journeys import kept_steps
 from assignments.optimizers.probes import ARRIVAL_DISTANCE, START
-from grader.content import drawing
-from grader.content.exercise import Trial
-from grader.i18n import _
-from grader.worker.messages import Array
+from assignments.optimizers.runs import kept_steps
+from grader.author import Array, Trial, _, drawing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,7 +18,7 @@ _DISTANCE_RANGE = (1e-6, 10)
 
 
 def draw_runs(figure: "Figure", trials: Mapping[str, Trial], log_steps: bool = False) -> None:
-    ground, progress = drawing.panels(figure, 2, height=3.9)
+    ground, progress = drawing.panels(figure, 2, height=2.9)
     for (label, trial), colour in zip(trials.items(), drawing.COLOURS, strict=False):
         runs = trial.expected, trial.obtained
         row = _parting(trial)
@@ -41,7 +38,6 @@ def draw_runs(figure: "Figure", trials: Mapping[str, Trial], log_steps: bool = F
         progress.set_xlim(left=10)
     progress.set(ylim=_DISTANCE_RANGE, yscale="log")
     progress.set(xlabel=_("step"), ylabel=_("distance to the minimum"))
-    drawing.legend(figure, columns=3)
 
 
 def _distance_curve(steps: int, run: Array) -> Array:

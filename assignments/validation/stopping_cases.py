@@ -9,10 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.random import Generator
 
-from grader.content.exercise import Case, Trial
-from grader.content.wording import shown
-from grader.i18n import _
-from grader.worker.messages import Array
+from grader.author import Array, Case, Trial, _, wording
 
 Plot = tuple[str, int]
 """The trees that follow the first, and the patience."""
@@ -98,8 +95,8 @@ def explain_count(trial: Trial, index: tuple[int, ...] | None) -> str:
     )
     return text.format(
         # In full, since the eighth decimal may be the point.
-        losses=losses.tolist() if len(losses) < 20 else shown(losses),
+        losses=losses.tolist() if len(losses) < 20 else wording.shown(losses),
         patience=trial.arguments["patience"],
-        expected=shown(trial.expected),
-        obtained=shown(trial.obtained),
+        expected=wording.shown(trial.expected),
+        obtained=wording.shown(trial.obtained),
     )

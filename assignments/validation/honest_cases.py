@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from assignments.validation import curves
+from assignments.validation import stopping_cases
 from assignments.validation.cases import labels, missing_by
-from assignments.validation.conduct import Aspect
-from grader.content.exercise import Case
-from grader.worker.messages import Array
+from assignments.validation.honest_findings import Aspect
+from grader.author import Array, Case
 
 # How far five trees miss four rows. Brier, log-loss, absolute error and error rate each prefer
 # another of the last four.
@@ -67,7 +66,7 @@ def _study(
 
 def _plotted(rng: Generator, aspect: Aspect, plot: str, patience: int, n_valid: int = 20) -> Case:
     # Binary fractions keep every sum exact, so that a tie is one in any order of addition.
-    levels = curves.levels(rng, plot, hair=2**-8)
+    levels = stopping_cases.levels(rng, plot, hair=2**-8)
     misses = (levels[:, None] + rng.integers(200, 400, n_valid)) / 1024
     return _study(rng, aspect, misses, patience)
 

@@ -9,10 +9,7 @@ from typing import Literal
 import numpy as np
 
 from assignments.validation.spy import AS_GIVEN, OTHER_HOLDOUT, OTHER_TAIL, RUNS, run_labels
-from grader.content.exercise import Trial
-from grader.content.wording import contrast, shown
-from grader.i18n import N_, _
-from grader.worker.messages import Arguments, Array
+from grader.author import N_, Arguments, Array, Trial, _, wording
 
 Aspect = Literal["fit", "choice", "trees", "score"]
 
@@ -102,7 +99,7 @@ def _choice(trees: Array) -> Finding:
     return Finding.TAIL_IGNORED if trees[OTHER_TAIL] == trees[AS_GIVEN] else Finding.NONE
 
 
-def observe_conduct(arguments: Arguments, report: Array) -> Array:
+def observe(arguments: Arguments, report: Array) -> Array:
     """A finding on the case's aspect and, if nothing taints it, the value that the aspect asks."""
     (trees, scores), aspect = report[: len(RUNS), 2:].T, arguments["aspect"]
     fit = max(_all_fits(arguments, run, report[len(RUNS) :]) for run in RUNS)
@@ -117,7 +114,7 @@ def observe_conduct(arguments: Arguments, report: Array) -> Array:
     return np.array([Finding.NONE, scores[AS_GIVEN], scores[OTHER_HOLDOUT]])
 
 
-def explain_conduct(trial: Trial, index: tuple[int, ...] | None) -> str:
+def explain(trial: Trial, index: tuple[int, ...] | None) -> str:
     finding, arguments = Finding(int(trial.obtained[0])), trial.arguments
     n_train, n_valid = arguments["n_train"], arguments["n_valid"]
     if finding in _CHOICE_WORDS:
@@ -133,7 +130,7 @@ def explain_conduct(trial: Trial, index: tuple[int, ...] | None) -> str:
             "On a holdout of {rows} rows, the kept model's Brier score is {expected}. "
             "Yours is {obtained}."
         )
-        values = contrast(trial.expected[index].item(), trial.obtained[index].item())
+        values = wording.contrast(trial.expected[index].item(), trial.obtained[index].item())
         return text.format(rows=len(arguments["y"]) - n_train, **values)
     tail = slice(n_train - n_valid, n_train)
     distances = np.linalg.norm((arguments["forecasts"] - arguments["y"])[:, tail], axis=1)
@@ -143,7 +140,7 @@ def explain_conduct(trial: Trial, index: tuple[int, ...] | None) -> str:
     )
     return text.format(
         patience=arguments["patience"],
-        losses=shown((distances**2 / n_valid).tolist()),
-        expected=shown(float(trial.expected[1])),
-        obtained=shown(float(trial.obtained[1])),
+        losses=wording.shown((distances**2 / n_valid).tolist()),
+        expected=wording.shown(float(trial.expected[1])),
+        obtained=wording.shown(float(trial.obtained[1])),
     )
