@@ -16,4 +16,4 @@ _NUDGE = 0.05
 def near(rng: Generator, values: ArrayLike, decimals: int = 2) -> Array:
     """Each value, moved by a few per cent: enough for a replay of other outputs to fail."""
     nudges = rng.uniform(1 - _NUDGE, 1 + _NUDGE, np.shape(values))
-    return np.asarray(np.round(values * nudges, decimals))
+    return np.asarray(np.round(np.multiply(values, nudges), decimals))

@@ -39,7 +39,7 @@ def _leaf_runs() -> dict[str, Arguments]:
     def mean_residuals(leaf: Array, y: Array, p: Array) -> dict[int, float]:
         return {node: (y - p)[leaf == node].mean() for node in np.unique(leaf)}
 
-    data = _data() | {"trees": 200}
+    data: Arguments = _data() | {"trees": 200}
     model = GradientBoostingClassifier(n_estimators=data["trees"], random_state=0)
     model.fit(data["X"][: data["seen"]], data["y"][: data["seen"]])
     known = np.array([booster.node_table(tree) for (tree,) in model.estimators_])
