@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from math import ceil
 
-from grader.course.identity import Identity, fold
+from grader.course.identity import Identity, Owner, fold
 from grader.course.settings import Assignment
 
 
@@ -13,7 +14,9 @@ def _candidates(assignment: Assignment, identities: Mapping[str, Identity]) -> d
     """The students whom each key of `extensions` fits, by id or by name."""
     known: dict[str, set[str]] = defaultdict(set)
     for student, identity in identities.items():
-        for label in filter(None, map(fold, (student, identity.id, identity.name))):
+        for label in filter(
+            None, map(fold, (student, identity.id, identity.name, *identity.aliases))
+        ):
             known[label].add(student)
     return {key: {key} & identities.keys() or known[fold(key)] for key in assignment.extensions}
 
@@ -36,12 +39,44 @@ def unused_extensions(
             yield key, f"{why}: {' or '.join(sorted(students))}."
 
 
-def deadline(assignment: Assignment, keys: list[str], extension: timedelta) -> datetime | None:
-    """The latest of course.toml's extensions under `keys` and the one granted in nbgrader."""
-    if assignment.due is None:
-        return None
-    granted = assignment.due.astimezone(UTC) + extension
-    return max([granted, *(assignment.extensions[key] for key in keys)])
+@dataclass(frozen=True)
+class Timing:
+    timestamp: datetime | None
+    deadline: datetime | None
+    is_unclear: bool = False
+    """Whether the LMS's figure is too rough to count the days."""
+
+
+def timing(
+    assignment: Assignment,
+    owner: Owner,
+    time: datetime | None,
+    keys: list[str],
+    extension: timedelta,
+) -> Timing:
+    """The LMS's word counts over `due`. A later extension counts over both, be it under `keys` in
+    course.toml or granted in nbgrader."""
+    due = assignment.aware(owner.due) if owner.due else assignment.due
+    if due is None or not (assignment.due or assignment.moodle):
+        return Timing(time, None)
+    due = earliest = due.astimezone(UTC)
+    granted = [assignment.extensions[key] for key in keys]
+    granted += [(assignment.due or due).astimezone(UTC) + extension] * bool(extension)
+    if owner.late and time:
+        least, most = (timedelta(seconds=seconds) for seconds in owner.late)
+        if not most:
+            due = earliest = max(due, time)
+        elif least - timedelta(minutes=1) < time - due < most:  # A sheet drops the seconds.
+            time = max(time, due + least)
+        else:
+            due, earliest = time - least, time - most + timedelta(seconds=1)
+    elif owner.late == (0, 0):
+        return Timing(None, None)
+    due, earliest = max([due, *granted]), max([earliest, *granted])
+    costs = {
+        penalty(assignment, days_late(assignment, each, time), 100) for each in (due, earliest)
+    }
+    return Timing(time, due, is_unclear=len(costs) > 1)
 
 
 def days_late(assignment: Assignment, due: datetime | None, timestamp: datetime | None) -> int:

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from math import ceil
 
 from grader.course import lateness, stored
 from grader.course.folder import Course
-from grader.course.identity import Identity
+from grader.course.identity import Identity, Owner, fold
+from grader.course.marking.typed import take_typed
 from grader.course.settings import Assignment
 from grader.course.stored import Stored
-from grader.course.submissions import Submission, read_submissions
+from grader.course.submissions import Submission, has_own_time, read_submissions
 from grader.nbgrader import gradebook, released
 from grader.nbgrader.gradebook import Entry
 from grader.result import ExerciseResult, Result
@@ -55,6 +56,17 @@ class Mark:
     """With this student's extension."""
     lms_maximum: float | None = None
     """What the assignment is out of in the LMS, once a sheet or the service has said."""
+    lms_caps: bool = False
+    owners: list[Owner] = field(default_factory=list)
+    members: list["Mark"] = field(default_factory=list)
+    """The mark of each owner. In a group their deadlines may differ, and the kindest is shown."""
+    is_lateness_unclear: bool = False
+    is_shared: bool = False
+    """Whether it is a group's."""
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        return self.identity.aliases
 
     @property
     def automatic(self) -> dict[str, float]:
@@ -73,6 +85,11 @@ class Mark:
     def withheld(self) -> str | None:
         """Why there is no grade. Scoring by hand each exercise that waits lifts it."""
         scored = self.scores.keys() >= self.assignment.scheme.points.keys()
+        if self.is_lateness_unclear and (scored or self.result.withheld is None):
+            return (
+                "Moodle's deadline is not that of course.toml, and its worksheet does not tell how "
+                "many days late this is. Set `due` to Moodle's deadline."
+            )
         return None if scored else self.result.withheld
 
     @property
@@ -108,7 +125,9 @@ class Mark:
         """The total, out of `lms_maximum`."""
         if self.total is None or self.lms_maximum is None:
             return None
-        return round(max(self.total, 0) / self.assignment.maximum * self.lms_maximum, 2)
+        share = max(self.total, 0) / self.assignment.maximum
+        scaled = round(share * self.lms_maximum, 2)
+        return scaled if share > 1 and not self.lms_caps else min(scaled, self.lms_maximum)
 
     @property
     def is_final(self) -> bool:
@@ -151,6 +170,9 @@ class Mark:
             )
         if self.changed:
             found.append(f"Changed since its manual score, which still counts: {self.changed}.")
+        if others := [each for each in self.members if each.total != self.total]:
+            totals = ", ".join(f"{m.owners[0].name or m.owners[0].id} {m.total}" for m in others)
+            found.append(f"An earlier deadline leaves some of the group another total: {totals}.")
         if self.is_blank:
             found.append("No exercise was attempted: it may be the wrong file.")
         for exercise in self.result.exercises:
@@ -163,9 +185,11 @@ def read_marks(course: Course, name: str) -> list[Mark]:
     """One mark for each hand-in in submitted/. A result that is out of date is withheld."""
     assignment = course.assignment(name)
     released.read(course, assignment)
-    with gradebook.connect(course) as database:
-        entries = gradebook.read_entries(database, name)
     submissions = read_submissions(course, name)
+    with gradebook.connect(course) as database:
+        gradebook.follow_renames(database, name, submissions)
+        take_typed(course, assignment, database)
+        entries = gradebook.read_entries(database, name)
     return make_marks(
         assignment, submissions, stored.load(course, assignment, submissions), entries
     )
@@ -235,7 +259,8 @@ def _mark(
     stale = {
         n: g.manual for n, g in entry.grades.items() if g.manual is not None and g.needs_marking
     }
-    return Mark(
+    receipt = submission.receipt
+    mark = Mark(
         student=submission.student,
         identity=submission.identity,
         assignment=assignment,
@@ -254,5 +279,32 @@ def _mark(
         to_review=list(stale),
         excessive=[name for name, most in assignment.maxima.items() if stale.get(name, 0) > most],
         timestamp=submission.timestamp,
-        deadline=lateness.deadline(assignment, keys, entry.extension),
+        deadline=None,
+        lms_maximum=receipt.maximum,
+        lms_caps=receipt.capped,
+        owners=receipt.owners,
+        is_shared=receipt.is_shared,
     )
+    own_time = bool(receipt.owners) and has_own_time(submission.folder, receipt)
+    members = []
+    for owner in receipt.owners or [Owner("")]:
+        others = (each for each in receipt.owners if each != owner)
+        theirs = {fold(text) for each in others for text in (each.student, each.email, each.name)}
+        timing = lateness.timing(
+            assignment,
+            replace(owner, late=None) if own_time else owner,
+            submission.timestamp,
+            [key for key in keys if fold(key) not in theirs],
+            entry.extension,
+        )
+        members.append(
+            replace(
+                mark,
+                timestamp=timing.timestamp,
+                deadline=None if receipt.lms_penalises else timing.deadline,
+                is_lateness_unclear=timing.is_unclear and not receipt.lms_penalises,
+                owners=[owner],
+            )
+        )
+    kindest = min(members, key=lambda member: (not member.is_lateness_unclear, member.days_late))
+    return replace(kindest, owners=receipt.owners, members=members if receipt.owners else [])

@@ -53,6 +53,11 @@ class Assignment:
         return round(sum(self.maxima.values()), 2)
 
     @property
+    def is_penalised(self) -> bool:
+        """Whether handing in late costs points."""
+        return self.late.percent_per_day > 0 and bool(self.due or self.moodle)
+
+    @property
     def marking(self) -> dict[str, object]:
         """The settings that students see in their notebook. Changing one needs a new release."""
         return {

@@ -5,14 +5,16 @@ import json
 import os
 import re
 import stat
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from pydantic import TypeAdapter
+
 from grader.course.folder import Course, write_if_changed
-from grader.course.identity import Identity
+from grader.course.identity import BLIND, Identity, Owner
 from grader.course.settings import Assignment
 from grader.errors import UserError
 
@@ -23,34 +25,67 @@ _HASHED_BYTES = 64 * 2**20  # past the limit on a hand-in, so what is larger is 
 
 
 @dataclass(frozen=True)
+class Sent:
+    """A grade that left for the LMS, and its page: by these we know ours from a teacher's."""
+
+    grade: float
+    user: str = ""
+    page: str = ""
+    size: int = 0
+    digest: str = ""
+
+
+@dataclass(frozen=True)
 class Receipt:
-    """What a download said about a hand-in. It is kept apart from the student's files."""
+    """All that a download, a sheet or a service said of a hand-in, kept apart from its files."""
 
     identity: Identity
-    digest: str
-    timestamp: str
+    digest: str = ""
+    """Empty for a hand-in that came in no download."""
+    timestamp: str = ""
     """What was written in timestamp.txt, by which an instructor's own time is told from it."""
-    problem: str | None
+    problem: str | None = None
     local_time: str = ""
-    """The time as the LMS gave it, without a zone."""
+    """The time as the LMS gave it, with or without a zone."""
     superseded: list[str] = field(default_factory=list)
     """The digests of the student's earlier hand-ins."""
     downloaded: float = 0
     """The POSIX time of the latest zip that held these files, if it is known."""
+    rank: float = 0
+    """Grows from one attempt to the next, if it is known."""
+    attempt: str = ""
+    """A fingerprint of what `pull` fetched."""
+    owners: list[Owner] = field(default_factory=list)
+    former: str = ""
+    """The student's id before the LMS said who they are."""
+    maximum: float | None = None
+    """What the assignment is out of in the LMS."""
+    capped: bool = False
+    """Whether the LMS refuses a grade above that."""
+    lms_penalises: bool = False
+    """Whether the LMS takes off a late penalty of its own."""
+    sent: list[Sent] = field(default_factory=list)
 
-    @classmethod
-    def read(cls, path: Path) -> Self | None:
+    @property
+    def is_shared(self) -> bool:
+        """Whether it is a group's."""
+        return len(self.owners) > 1 or any(owner.group for owner in self.owners)
+
+    @staticmethod
+    def read(path: Path) -> "Receipt | None":
+        """Format 2 only added fields to format 1."""
         if not path.exists():
             return None
         try:
-            data = json.loads(path.read_bytes())
-            del data["format"]
-            return cls(**data | {"identity": Identity(**data["identity"])})
-        except (ValueError, KeyError, TypeError):
+            return _RECEIPT.validate_python(json.loads(path.read_bytes()))
+        except ValueError:
             raise UserError(f"{path} is damaged. Delete it and grade the download again.") from None
 
     def write(self, path: Path) -> None:
-        write_if_changed(path, json.dumps({"format": 1, **asdict(self)}).encode())
+        write_if_changed(path, json.dumps({"format": 2, **asdict(self)}, default=str).encode())
+
+
+_RECEIPT = TypeAdapter(Receipt)
 
 
 @dataclass(frozen=True)
@@ -59,9 +94,11 @@ class Submission:
     folder: Path
     digest: str
     identity: Identity
+    """With the best name that is known."""
     timestamp: datetime | None
     problem: str | None
     """Why the download's files could not be taken in."""
+    receipt: Receipt
 
 
 def read_submissions(course: Course, name: str) -> list[Submission]:
@@ -69,13 +106,34 @@ def read_submissions(course: Course, name: str) -> list[Submission]:
     for student in course.students(name):
         folder = course.submitted(name, student)
         digest = digest_of(folder)
-        receipt = Receipt.read(course.receipt(name, student))
-        identity = receipt.identity if receipt else Identity(id=student)
+        receipt = Receipt.read(course.receipt(name, student)) or Receipt(Identity(id=student))
         # An instructor who repairs the folder has dealt with the download's problem.
-        problem = receipt.problem if receipt and receipt.digest == digest else None
-        timestamp = time_of(folder, receipt, course.assignment(name))
-        submissions.append(Submission(student, folder, digest, identity, timestamp, problem))
+        problem = receipt.problem if receipt.digest == digest else None
+        time = time_of(folder, receipt, course.assignment(name))
+        submissions.append(
+            Submission(student, folder, digest, _named(receipt), time, problem, receipt)
+        )
     return submissions
+
+
+def local_students(root: Path, name: str) -> Iterator[str]:
+    """The ids that stand for nobody outside this assignment: a group, or someone not named yet."""
+    for path in Course(root, {}).receipt(name, "").parent.glob("*.json"):
+        receipt = Receipt.read(path)
+        if receipt and not receipt.former and (receipt.identity.is_local or receipt.is_shared):
+            yield path.stem
+
+
+def _named(receipt: Receipt) -> Identity:
+    who, owners = receipt.identity, receipt.owners
+    name = f"{BLIND} {who.id}" if who.name == BLIND else who.name
+    if owners and owners[0].group:
+        name = owners[0].group
+    elif len(owners) == 1 and owners[0].name and "?" not in owners[0].name:  # a lost letter
+        name = owners[0].name
+    others = [text for owner in owners for text in (owner.student, owner.email, owner.name)]
+    aliases = dict.fromkeys(filter(None, [receipt.former, who.name, *others]))
+    return replace(who, name=name, aliases=tuple(aliases))
 
 
 def exchange_file(folder: Path, name: str) -> bytes:
@@ -87,10 +145,14 @@ def exchange_file(folder: Path, name: str) -> bytes:
         return file.read(1024)
 
 
-def time_of(folder: Path, receipt: Receipt | None, assignment: Assignment) -> datetime | None:
+def has_own_time(folder: Path, receipt: Receipt) -> bool:
+    """Whether the instructor or nbgrader's exchange wrote timestamp.txt: that time then counts."""
+    return exchange_file(folder, TIMESTAMP) not in (b"", receipt.timestamp.encode())
+
+
+def time_of(folder: Path, receipt: Receipt, assignment: Assignment) -> datetime | None:
     """An LMS's time follows the course's time zone, which may be set after the first run."""
-    written = exchange_file(folder, TIMESTAMP)
-    if receipt and receipt.local_time and written == receipt.timestamp.encode():
+    if receipt.local_time and exchange_file(folder, TIMESTAMP) == receipt.timestamp.encode():
         return assignment.aware(datetime.fromisoformat(receipt.local_time)).astimezone(UTC)
     return read_timestamp(folder)
 

@@ -1,5 +1,6 @@
-"""The commands that take grades to an LMS."""
+"""The commands that bring hand-ins from an LMS and take grades to it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -15,6 +16,11 @@ from grader.course.options import PATH, course_option, open_course
 @click.option("--column", help="The sheet's column for this assignment, if it is not obvious.")
 @click.option("--mapping", type=PATH, help="A file that tells namesakes apart.")
 @click.option("--absent-zero", is_flag=True, help="Give 0 to those who handed nothing in.")
+@click.option(
+    "--maximum",
+    type=click.FloatRange(0, 1e6, min_open=True),
+    help="What the assignment is out of in the LMS, for a sheet that does not say.",
+)
 def export(
     name: str,
     course: Path,
@@ -23,12 +29,43 @@ def export(
     column: str | None,
     mapping: Path | None,
     absent_zero: bool,
+    maximum: float | None,
 ) -> None:
     """Fill in the LMS's grade sheet, and write feedback.zip."""
     opened = open_course(course)
     from grader.lms.export import export
 
-    export(opened, name, sheet, out, column, mapping, absent_zero)
+    export(opened, name, sheet, out, column, mapping, absent_zero, maximum)
 
 
-COMMANDS = [export]
+@click.command()
+@click.argument("name")
+@course_option
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("--yes", "-y", is_flag=True, help="Send without asking.")
+@click.option("--overwrite-grades", is_flag=True, help="Replace grades that a teacher gave too.")
+def push(name: str, course: Path, dry_run: bool, yes: bool, overwrite_grades: bool) -> None:
+    """Send grades, comments and feedback pages to Moodle."""
+    opened = open_course(course)
+    from grader.lms.moodle.sync import push
+
+    agrees = None if yes else lambda: click.confirm("Send these? Students will see them")
+    push(opened, name, agrees, dry_run, overwrite_grades)
+
+
+@click.command()
+@click.argument("name")
+@course_option
+@click.option("--trust-submissions", is_flag=True, help="As for `grade`.")
+def pull(name: str, course: Path, trust_submissions: bool) -> None:
+    """Fetch from Moodle the hand-ins that have changed, and grade them."""
+    opened = open_course(course)
+    from grader.course.grading import report, run
+    from grader.lms.moodle.sync import pull
+
+    filed = pull(opened, name)
+    if opened.students(name):
+        report.show(replace(run.grade_class(opened, name, trust=trust_submissions), filed=filed))
+
+
+COMMANDS = [export, pull, push]

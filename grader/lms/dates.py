@@ -52,3 +52,8 @@ def readings(text: str) -> dict[bool, datetime]:
             if time == again and (not figures or time.day == int(figures[1 if day_first else 2])):
                 found[day_first] = time
     return found
+
+
+def only_reading(text: str) -> datetime | None:
+    times = set(readings(text).values())
+    return times.pop() if len(times) == 1 else None

@@ -1,4 +1,4 @@
-"""`nbgrader export` with its usual columns, but quoted, and blank where there is no grade yet."""
+"""`nbgrader export` with its usual columns, but quoted, a row a person, and no false zero."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +9,9 @@ from nbgrader.plugins import ExportPlugin
 from grader.course.folder import Course
 from grader.course.marks import Mark, read_marks
 from grader.course.pages import table
+from grader.course.submissions import local_students
 from grader.errors import UserError
+from grader.nbgrader.released import is_ours
 
 _HEADER = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -20,7 +22,7 @@ _HEADER = (
 class CsvExport(ExportPlugin):  # type: ignore[misc]
     def export(self, gradebook: Gradebook) -> None:
         try:
-            rows = list(self._rows(gradebook, Course.open(Path(self.parent.coursedir.root))))
+            rows = list(self._rows(gradebook, Path(self.parent.coursedir.root)))
         except UserError as error:
             self.parent.fail("%s", error)
         cells = (["" if value is None else str(value) for value in row] for row in rows)
@@ -28,23 +30,57 @@ class CsvExport(ExportPlugin):  # type: ignore[misc]
         self.log.info("Exporting grades to %s", path)
         path.write_bytes(table.as_csv([_HEADER, *cells]))
 
-    def _rows(self, gradebook: Gradebook, course: Course) -> Iterator[tuple[object, ...]]:
+    def _rows(self, gradebook: Gradebook, root: Path) -> Iterator[tuple[object, ...]]:
         students = [each for each in gradebook.students if _is_chosen(each.id, self.student)]
+        # A group, or someone whom Moodle has not named yet, is a student of one assignment only.
+        scopes = {
+            student: assignment.name
+            for assignment in gradebook.assignments
+            for student in local_students(root, assignment.name)
+        }
         for assignment in gradebook.assignments:
             name = assignment.name
             if not _is_chosen(name, self.assignment):
                 continue
-            is_ours = name in course.assignments and course.students(name)
-            marks = {mark.student: mark for mark in read_marks(course, name)} if is_ours else {}
+            course = Course.open(root) if is_ours(root, name) else None
+            is_graded = course and name in course.assignments and course.students(name)
+            marks = _by_person(read_marks(course, name)) if course and is_graded else {}
             submissions = {each.student_id: each for each in assignment.submissions}
+            groups = {mark.student for mark in marks.values()}
+            unnamed = any(scopes.get(student) == name for student in marks)
             for student in students:
-                submission = submissions.get(student.id)
+                mark = marks.get(student.id)
+                submission = submissions.get(mark.student if mark else student.id)
+                if student.id in scopes and not mark and (not submission or student.id in groups):
+                    continue
+                if course is None:
+                    scores = _as_nbgrader(submission)
+                elif unnamed and not (mark or submission):
+                    scores = None  # One of those hand-ins may be theirs.
+                else:
+                    scores = _scores(mark, submission)
                 yield (
                     *(name, assignment.duedate, submission and submission.timestamp),
                     *(student.id, student.last_name, student.first_name, student.email),
-                    *(_scores(marks.get(student.id), submission) or (None, None, None)),
+                    *(scores or (None, None, None)),
                     assignment.max_score,
                 )
+
+
+def _by_person(marks: list[Mark]) -> dict[str, Mark]:
+    """A group's mark goes to each member, if all are known."""
+    people: dict[str, Mark] = {}
+    for mark in marks:
+        members = {member.owners[0].student: member for member in mark.members}
+        people |= members if mark.is_shared and all(members) else {mark.student: mark}
+    return people
+
+
+def _as_nbgrader(submission: SubmittedAssignment | None) -> tuple[float, ...] | None:
+    raw, penalty = (
+        (submission.score, submission.late_submission_penalty) if submission else (0.0, 0.0)
+    )
+    return raw, penalty, max(0.0, raw - penalty)
 
 
 def _is_chosen(name: str, chosen: list[object]) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from grader.course.folder import Course
+from grader.course.submissions import Submission
 from grader.errors import UserError
 
 NEW_ID = "lower(hex(randomblob(16)))"
@@ -76,6 +77,32 @@ def read_maxima(database: sqlite3.Connection, notebook: str) -> dict[str, float]
         "SELECT name, max_score FROM base_cell JOIN grade_cells USING (id) WHERE notebook_id = ?"
     )
     return dict(database.execute(query, [notebook]))
+
+
+def students_by_email(database: sqlite3.Connection) -> dict[str, str]:
+    """Of two students with one address, the one who was enrolled first."""
+    query = "SELECT lower(email), id FROM student WHERE email != '' ORDER BY rowid DESC"
+    return dict(database.execute(query))
+
+
+def follow_renames(database: sqlite3.Connection, name: str, submissions: list[Submission]) -> None:
+    """Move grades and comments to the ids that hand-ins have taken since they were entered."""
+    present = {submission.student for submission in submissions}
+    for submission in submissions:
+        if (old := submission.receipt.former) and old not in present:
+            ids = {"old": old, "new": submission.student, "name": name}
+            if database.execute(
+                """UPDATE OR IGNORE submitted_assignment SET student_id = :new
+                WHERE student_id = :old
+                AND assignment_id = (SELECT id FROM assignment WHERE name = :name)""",
+                ids,
+            ).rowcount:
+                database.execute("INSERT OR IGNORE INTO student (id) VALUES (:new)", ids)
+                database.execute(
+                    """DELETE FROM student WHERE id = :old
+                    AND NOT EXISTS (SELECT 1 FROM submitted_assignment WHERE student_id = :old)""",
+                    ids,
+                )
 
 
 def read_entries(database: sqlite3.Connection, name: str) -> dict[str, Entry]:

@@ -39,6 +39,7 @@ def record(
     database.execute(
         "CREATE TABLE IF NOT EXISTS descent_graded (notebook_id PRIMARY KEY, digest, withheld)"
     )
+    gradebook.follow_renames(database, assignment.name, submissions)
     if assignment.due:
         _update(database, "assignment", assignment_id, duedate=stored_time(assignment.due))
     for submission in submissions:
@@ -70,17 +71,34 @@ def _update(database: Connection, table: str, key: str, **values: object) -> Non
     )
 
 
+def _add_student(database: Connection, student: str, name: str, email: str, old_name: str) -> None:
+    """Fills in what is missing or came from a file's name, and leaves what the instructor wrote."""
+    # nbgrader puts these in pages and in its CSV as they are.
+    texts = (re.sub(r"^\W+|[^\w .'@+-]", "", text) or None for text in (name, email, old_name))
+    values = dict(zip(("name", "email", "old"), texts, strict=True), id=student)
+    for statement in (
+        "INSERT OR IGNORE INTO student (id) VALUES (:id)",
+        "UPDATE student SET email = :email WHERE id = :id AND email IS NULL AND :email NOT NULL",
+        """UPDATE student SET last_name = :name WHERE id = :id AND first_name IS NULL
+        AND (last_name IS NULL OR last_name = :old) AND coalesce(last_name, '') != :name""",
+    ):
+        database.execute(statement, values)
+
+
 def _enrol(database: Connection, assignment: str, notebook: str, submission: Submission) -> None:
+    owners, downloaded = submission.receipt.owners, submission.receipt.identity.name
+    email = owners[0].email if owners and not submission.receipt.is_shared else ""
+    _add_student(database, submission.student, submission.identity.name, email, downloaded)
+    for owner in owners:
+        if owner.student and submission.receipt.is_shared:
+            _add_student(database, owner.student, owner.name, owner.email, "")
     values = {
         "student": submission.student,
         "assignment": assignment,
         "notebook": notebook,
         "time": stored_time(submission.timestamp),
-        # nbgrader puts names in pages and in its CSV as they are.
-        "name": re.sub(r"^\W+|[^\w .'-]", "", submission.identity.name) or None,
     }
     for statement in (
-        "INSERT OR IGNORE INTO student (id, last_name) VALUES (:student, :name)",
         f"""INSERT INTO submitted_assignment (id, assignment_id, student_id, timestamp)
         VALUES ({NEW_ID}, :assignment, :student, :time)
         ON CONFLICT (assignment_id, student_id)

@@ -12,7 +12,7 @@ import pytest
 from grader.course.grading import report
 from grader.course.grading.run import grade, grade_class
 from grader.course.marks import read_marks
-from grader.course.releasing.release import release
+from grader.course.release import release
 from grader.errors import GraderError, UserError
 from grader.worker.runner import SPAWN_VARIABLE, Runner
 from tests.course.classroom import (
@@ -75,6 +75,7 @@ def test_a_fault_of_the_grader_is_withheld_then_retried(course, monkeypatch):
 
 def test_without_isolation_grading_stops_unless_trusted(course, monkeypatch):
     monkeypatch.setenv(SPAWN_VARIABLE, "1")
+    monkeypatch.setenv("GRADER_BROWSER", "no-such-browser")
     hand_in(course, "ada", RIGHT)
     with pytest.raises(UserError, match=r"WSL.*--trust-submissions"):
         grade(course, "quiz")

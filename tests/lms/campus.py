@@ -8,6 +8,9 @@ import zipfile
 from pathlib import Path
 
 from grader.lms.export import export
+from grader.lms.grid import id_key
+from grader.lms.sheet import read_sheet
+from grader.lms.systems import FORMATS
 from tests.course.classroom import CONDITIONING, STEPS, put, script
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -86,11 +89,28 @@ def spell(rows, **dialect):
 
 
 def exported(course, folder, sheet, name="quiz", mapping=None, **options):
-    """The rows of `sheet` (its text or its bytes) after an export into folder/out."""
+    """The rows of `sheet` (its text or its bytes), once the export in folder/out is imported."""
     path = put(folder / "sheet.csv", sheet)
     mapping = mapping and put(folder / "mapping.csv", mapping)
     export(course, name, path, folder / "out", mapping=mapping, **options)
+    return imported(path, uploaded(folder))
+
+
+def uploaded(folder):
     return parse((folder / "out" / "sheet.csv").read_bytes().decode("utf-8-sig"))
+
+
+def imported(path, upload):
+    """As an LMS does it: each cell goes to the row with that id and the column with that title."""
+    sheet = read_sheet(path, FORMATS)
+    header, *rows = upload
+    ids = [header.index(sheet.header[column]) for column in sheet.columns("id")]
+    by_id = {id_key(sheet.cell(row, "id")): row for row in sheet.students}
+    for cells in rows:
+        if key := next(filter(None, (cells[column] for column in ids)), ""):
+            for title, cell in zip(header, cells, strict=True):
+                by_id[id_key(key)].cells[sheet.header.index(title)] = cell
+    return [sheet.header, *(row.cells for row in sheet.preamble + sheet.students)]
 
 
 def column(rows, title):
@@ -99,4 +119,4 @@ def column(rows, title):
 
 def pages(folder):
     with zipfile.ZipFile(folder / "out" / "feedback.zip") as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()}
+        return {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}

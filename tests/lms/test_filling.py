@@ -4,6 +4,7 @@ import html
 import json
 import os
 import re
+import shutil
 from datetime import datetime
 
 import pytest
@@ -11,7 +12,9 @@ import pytest
 from grader.course.folder import Course
 from grader.course.grading import report
 from grader.course.grading.run import grade_class
+from grader.course.marks import read_marks
 from grader.errors import UserError
+from grader.lms import comments
 from grader.lms.export import export
 from tests.course.classroom import MOMENTUM, edited, mark_by_hand, notebook, put
 from tests.lms.campus import (
@@ -28,7 +31,7 @@ from tests.lms.campus import (
 )
 
 MOODLE, FRENCH = sample_text("moodle-worksheet-en"), sample_text("moodle-worksheet-fr")
-CANVAS = sample_text("canvas-gradebook")
+CANVAS, BLACKBOARD = sample_text("canvas-gradebook"), sample_text("blackboard-gradecenter")
 SET_1 = "Problem Set 1 (88123)"
 JEAN_LUC = "Tuesday, 6 October 2026, 9:07 AM"
 
@@ -40,18 +43,21 @@ def with_cell(sheet, row, index, value):
 
 
 def with_times(*times):
+    """Without the status, so that the times alone decide."""
     rows = parse(MOODLE)
     for row, time in zip(rows[1:], [*times, *["-"] * 7], strict=False):
-        row[7] = time
+        row[3], row[7] = "", time
     return spell(rows)
 
 
-def test_manual_marks_count_and_comments_stay_text(moodle, tmp_path):
-    mark_by_hand(moodle, "moodle-quiz-4106", "conditioning", 1.17, comment='<b>See</b> \\"x')
-    rows = exported(moodle, tmp_path, MOODLE.replace("20.00", "15.00"))
-    assert column(rows, "Grade")[5] in ("4.75", "4.76")
+def test_manual_marks_count_and_comments_stay_text(graded, tmp_path):
+    course = graded("plain")
+    mark_by_hand(course, "xwang", "conditioning", 1.17, comment='<b>See</b> "x')
+    rows = exported(course, tmp_path, BLACKBOARD.replace("20 Score", "15 Score"))
+    assert rows[6][6] in ("4.75", "4.76")
+    assert "and your instructor" in rows[6][9]
     assert "conditioning: 1.17 / 5" in rows[6][9]
-    assert "&lt;b&gt;See&lt;/b&gt; \\&quot;x" in rows[6][9]
+    assert "&lt;b&gt;See&lt;/b&gt; &quot;x" in rows[6][9]
 
 
 def test_extra_credit_is_cut_only_where_the_lms_would_skip_it(graded, tmp_path):
@@ -62,26 +68,25 @@ def test_extra_credit_is_cut_only_where_the_lms_would_skip_it(graded, tmp_path):
 
 
 @pytest.mark.parametrize("strips_markup", [False, True])
-def test_exporting_a_filled_sheet_replaces_our_comment_only(strips_markup, moodle, tmp_path):
-    mark_by_hand(moodle, "moodle-quiz-4104", "sgd", 0, comment="a <b> c & d")
-    rows = exported(moodle, tmp_path, MOODLE)
-    assert exported(moodle, tmp_path, spell(rows)) == rows
+def test_exporting_a_filled_sheet_replaces_our_comment_only(strips_markup, graded, tmp_path):
+    course = graded("plain")
+    mark_by_hand(course, "mmartin", "sgd", 0, comment="a <b> c & d")
+    rows = exported(course, tmp_path, BLACKBOARD)
+    assert exported(course, tmp_path, spell(rows)) == rows
     rows[4][9] += "<p>And see me.</p>"
     rows[1][9] = rows[1][9].replace("sgd: 2 / 2", "sgd: 2 / 2, very neat")
     for row in rows if strips_markup else ():
         row[9] = html.unescape(re.sub("<[^>]*>", "", row[9]))
-    mark_by_hand(moodle, "moodle-quiz-4104", "sgd", 1)
-    again = column(exported(moodle, tmp_path, spell(rows)), "Feedback comments")
-    assert re.search(r"Good start.*And see me.*Automatic feedback: 12 / 20", again[3])
+    mark_by_hand(course, "mmartin", "sgd", 1)
+    again = column(exported(course, tmp_path, spell(rows)), "Feedback to Learner")
+    assert re.search(r"Good start.*And see me.*Automatic feedback.*: 12 / 20", again[3])
     assert [comment.count("Automatic feedback") for comment in again] == [2, 1, 1, 1, 1, 1, 0]
     assert "very neat" in again[0]
 
 
 def test_no_backslash_comes_before_a_quotation_mark(moodle, tmp_path):
-    sheet = with_cell(with_cell(MOODLE, 1, 9, 'caf\\"e'), 7, 9, "see, C:\\")
-    rows = exported(moodle, tmp_path, sheet)
+    exported(moodle, tmp_path, MOODLE.replace("Lefèvre", "Lefèvre\\"))
     assert b'\\"' not in (tmp_path / "out" / "sheet.csv").read_bytes()
-    assert html.unescape(rows[7][9]) == "see, C:\\"
 
 
 def test_locked_and_excused_rows_stay(graded, tmp_path, capsys):
@@ -123,19 +128,24 @@ def test_withheld_and_unmarked_work_gets_no_grade(grading, empty_course, tmp_pat
     mark_by_hand(course, "elefevre", "large_beta", 3, name="essay")
     rows = exported(course, tmp_path, FRENCH, name="essay", absent_zero=True)
     assert column(rows, "Note")[:3] == ["18.57", "", ""]
-    assert rows[1][9].startswith("<p>Correction automatique : 18,57 / 20 <br>momentum : 10 / 10")
+    comment = comments.with_feedback("", read_marks(course, "essay")[0])
+    assert comment.startswith(
+        "<p>Correction automatique et manuelle : 18,57 / 20 <br>momentum : 10"
+    )
     [page] = pages(tmp_path).values()
     assert 'lang="fr"' in page
     said = capsys.readouterr().out
     assert "withheld:\n  jl_dupont" in said
-    assert "unmarked in formgrader:\n  sobrien: large_beta" in said
+    assert "unmarked:\n  sobrien (Siobhán O'Brien): large_beta" in said
 
 
 @pytest.mark.parametrize("sheet", [MOODLE, FRENCH], ids=["en", "fr"])
 def test_lateness_comes_from_the_worksheet(sheet, moodle, tmp_path):
     rows = exported(edited(moodle, append=LATE_POLICY), tmp_path, sheet)
     assert [row[4] for row in rows[1:]] == ["20.00", "16.00", "12.60", "10.00", "6.00", "4.00", ""]
-    assert "Late penalty: -0.7" in rows[3][9]
+    assert "Late penalty: 0.7" in next(
+        page for name, page in pages(tmp_path).items() if "_4103_" in name
+    )
 
 
 @pytest.mark.parametrize(
@@ -173,7 +183,10 @@ def test_an_unclear_date_matters_only_under_a_late_policy(time, cause, moodle, t
         with_cell(
             FRENCH, 3, 3, "Remis - Prolongation accordée jusqu’au\xa0: 7 octobre 2026, 08:00"
         ),
-        spell([*r, JEAN_LUC if n else "Due date"] for n, r in enumerate(parse(MOODLE))),
+        spell(
+            [*r, JEAN_LUC if n else "Due date"]
+            for n, r in enumerate(parse(with_times(*[JEAN_LUC] * 3)))
+        ),
     ],
     ids=["extension", "prolongation", "override"],
 )
@@ -231,6 +244,7 @@ def test_work_handed_in_after_the_download_holds_the_grade_back(moodle, tmp_path
         grade_class(moodle, "quiz", path, trust=True)
         return column(exported(moodle, tmp_path, sheet), "Grade")[:3]
 
+    shutil.rmtree(moodle.root / "receipts")
     os.utime(moodle.root / "secret-seed", (0, datetime(2021, 1, 1).timestamp()))
     sheet = with_times("2021-03-15 13:30", "2021-03-15 12:30", "2999-01-01 00:00")
     assert grades_with_a_zip_of("1980-01-01T00:00Z") == ["20.00", "16.00", "14.00"]

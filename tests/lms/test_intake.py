@@ -7,7 +7,7 @@ import pytest
 
 from grader.course.identity import Identity
 from grader.errors import UserError
-from grader.lms.download.intake import open_class
+from grader.lms.downloads import open_class
 from tests.lms.campus import download, members, unzipped, zipped
 
 MOODLE = [f"moodle-quiz-{number}" for number in range(4101, 4107)]
@@ -123,7 +123,7 @@ def test_canvas_late_renamed_and_text_entries(tmp_path):
         "canvas-9": ["text.html"],
     }
     assert found["canvas-7"].identity == Identity(
-        "canvas", "7", "leeann", "leeann_LATE_7_9002", late=True
+        "canvas", "7", "leeann", "leeann_LATE_7_9002", late=True, file="work_12_345.ipynb"
     )
 
 

@@ -130,10 +130,9 @@ def test_a_groups_grade_goes_to_its_members_not_to_whoever_has_its_number(gradin
     sheet = spell([*row, group] for row, group in zip(parse(MOODLE), groups, strict=True))
     rows = exported(course, tmp_path, sheet)
     assert column(rows, "Grade") == ["20.00", "20.00", "", "12.50", "", "4.00", ""]
-    # Moodle reads the number in a feedback file's name as a group's.
+    # Moodle reads the number in a feedback file's name as a group's, and the default has none.
     assert [name.split("_")[:2] for name in pages(tmp_path)] == [
         ["Team A", "4103"],
-        ["Default group", ""],
     ]
     with pytest.raises(UserError, match="several groups fit"):
         exported(course, tmp_path, sheet.replace("Team B", "Team-A"))

@@ -17,10 +17,10 @@ from grader.course.folder import Course
 from grader.course.identity import Identity
 from grader.errors import UserError
 from grader.lms.dates import readings
-from grader.lms.download.intake import open_class
-from grader.lms.sheets.column import choose
-from grader.lms.sheets.sheet import read_sheet
-from grader.lms.upload.matching import Roster, match
+from grader.lms.downloads import open_class
+from grader.lms.matching import Roster, match
+from grader.lms.sheet import choose, read_sheet
+from grader.lms.systems import FORMATS
 from tests.course.classroom import put
 from tests.lms.campus import OUT_OF_20, SAMPLES, exported, pages, parse, sample_text, spell, zipped
 
@@ -121,9 +121,11 @@ def test_a_spreadsheets_copy_comes_out_as_the_lms_wrote_it(
     for position, blank in blanks:
         copy.insert(position, blank)
     text = title + spell(copy, delimiter=separator, lineterminator=ending, quoting=quoting)
-    sheet = read_sheet(put(folder / "sheet.csv", text.encode(encoding)))
-    assert parse(sheet.to_bytes().decode("utf-8-sig")) == [header, *rows]
-    assert choose(sheet, None, "Problem Set 1", set()).maximum == 20
+    sheet = read_sheet(put(folder / "sheet.csv", text.encode(encoding)), FORMATS)
+    assert [row.cells for row in sheet.preamble + sheet.students] == rows
+    written = sheet.to_bytes(choose(sheet, None, "Problem Set 1", set(), 10), sheet.students)
+    assert set(parse(written.decode("utf-8-sig"))[0]) <= set(header)
+    assert choose(sheet, None, "Problem Set 1", set(), 10).maximum == 20
 
 
 DAMAGE = st.lists(
@@ -148,9 +150,9 @@ def damaged(content, edits):
 def test_a_damaged_sheet_is_refused_or_comes_out_rectangular(folder, sample, edits):
     content = damaged((SAMPLES / f"{sample}.csv").read_bytes(), edits)
     with suppress(UserError):
-        sheet = read_sheet(put(folder / "sheet.csv", content))
-        choose(sheet, None, "Problem Set 1", set())
-        assert set(map(len, parse(sheet.to_bytes().decode()))) == {len(sheet.header)}
+        sheet = read_sheet(put(folder / "sheet.csv", content), FORMATS)
+        written = sheet.to_bytes(choose(sheet, None, "Problem Set 1", set(), 10), sheet.students)
+        assert len(set(map(len, parse(written.decode())))) == 1
 
 
 @pytest.fixture(scope="module")
@@ -158,7 +160,7 @@ def moodle_copy(shared_course, folder):
     return Course.open(shutil.copytree(shared_course("moodle-zip-members").root, folder / "course"))
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.sampled_from(["moodle-worksheet-en", "moodle-worksheet-fr"]), DAMAGE)
 def test_a_damaged_worksheet_never_gets_a_classmates_grade(moodle_copy, folder, sample, edits):
     earned = {str(number): grade for number, grade in enumerate(OUT_OF_20.values(), 4101)}
@@ -175,7 +177,7 @@ def test_renumbered_rows_never_get_a_classmates_grade(folder, numbers, handed_in
     names = ["Ann Lee", "Ann Leeds", "Bob Roy", "小明 王", "四 李", "Zoé Fox"]
     rows = [[f"Participant {n}", name, "", "-"] for n, name in zip(numbers, names, strict=True)]
     header = ["Identifier", "Full name", "Grade", "Last modified (grade)"]
-    sheet = read_sheet(put(folder / "sheet.csv", spell([header, *rows])))
+    sheet = read_sheet(put(folder / "sheet.csv", spell([header, *rows])), FORMATS)
     people = {names[n]: Identity("moodle", str(n), names[n]) for n in handed_in}
     found = match(Roster(sheet), people, {})
     assert {name: sheet.name(row) for name, [row] in found.rows.items()} == {

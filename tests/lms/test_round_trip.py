@@ -14,6 +14,7 @@ from tests.lms.campus import (
     SAMPLES,
     download,
     exported,
+    imported,
     pages,
     parse,
     sample_text,
@@ -37,7 +38,7 @@ MOODLE_PAGES = [
     )
 ]
 CANVAS_PAGES = [
-    f"{prefix}_feedback.html"
+    f"{prefix}_feedback.ipynb"
     for prefix in (
         *("lefèvreéloïse_52001_900317", "obriensiobhán_52002_900324"),
         *("dupontmoreljeanluc_LATE_52003_900338", "martinmarie_52004_900345"),
@@ -58,8 +59,8 @@ BRIGHTSPACE_PAGES = [
 LOGIN_PAGES = [f"{login}.html" for login in OUT_OF_20]
 # The positions of the login, the grade and the comment, and the options that the sheet needs.
 SHEETS = {
-    "moodle-worksheet-en": (2, 4, 9, {}),
-    "moodle-worksheet-fr": (2, 4, 9, {}),
+    "moodle-worksheet-en": (2, 4, None, {}),
+    "moodle-worksheet-fr": (2, 4, None, {}),
     "canvas-gradebook": (3, 6, None, {"column": "problem set 1"}),
     "blackboard-gradecenter": (2, 6, 9, {}),
     "brightspace-grades": (1, 5, None, {}),
@@ -110,7 +111,8 @@ def test_every_cell_and_feedback_name(sample, sheet, names, graded, tmp_path, ca
     assert (tmp_path / "out" / "sheet.csv").read_bytes()[:8] == content[:8]
     assert sorted(pages(tmp_path)) == sorted(names)
     for name, points in zip(names, POINTS.values(), strict=True):
-        assert re.search(rf"\b{sum(points)}\s?/\s?10\b", pages(tmp_path)[name])
+        total = rf"\b({sum(points)}\s?/\s?10|feedback: {2 * sum(points)} / 20)\b"
+        assert re.search(total, pages(tmp_path)[name])
     assert re.search(
         r"6 filled, 1 absent, 0 unmatched.*Smith.*To upload:\n  1\. ",
         capsys.readouterr().out,
@@ -125,9 +127,10 @@ def test_two_commands_from_download_to_upload(grader, empty_course, tmp_path):
     assert grader("grade", "quiz", handins, "--trust-submissions", cwd=course).returncode == 0
     done = grader("export", "quiz", "--sheet", sheet, "--out", tmp_path / "out", cwd=course)
     assert done.returncode == 0, done.stderr
-    assert_every_cell(parse((tmp_path / "out" / sheet.name).read_text("utf-8-sig")), sheet.stem)
-    assert list(pages(tmp_path)) == MOODLE_PAGES
-    assert done.stdout.index("Upload grading worksheet") < done.stdout.index("feedback.zip")
+    upload = parse((tmp_path / "out" / sheet.name).read_text("utf-8-sig"))
+    assert_every_cell(imported(sheet, upload), sheet.stem)
+    assert sorted(pages(tmp_path)) == sorted(MOODLE_PAGES)
+    assert done.stdout.index("feedback.zip") < done.stdout.index("Upload grading worksheet")
 
 
 def test_anonymous_ids_never_pass_for_user_ids(graded, tmp_path):
@@ -146,7 +149,7 @@ def test_blackboards_xls_stays_tab_separated_utf16(graded, tmp_path):
     sheet = put(tmp_path / "gc.xls", text.encode("utf-16"))
     export(graded("blackboard-zip-members"), "quiz", sheet, tmp_path / "out")
     rows = parse((tmp_path / "out" / "gc.xls").read_text("utf-16"), delimiter="\t")
-    assert_every_cell(rows, "blackboard-gradecenter")
+    assert_every_cell(imported(sheet, rows), "blackboard-gradecenter")
 
 
 def test_without_a_sheet(grading, tmp_path):

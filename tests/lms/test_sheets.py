@@ -3,17 +3,19 @@
 import pytest
 
 from grader.errors import UserError
-from grader.lms.sheets.column import choose
-from grader.lms.sheets.sheet import read_sheet
+from grader.lms.sheet import choose, read_sheet
+from grader.lms.systems import FORMATS
 from tests.course.classroom import put
-from tests.lms.campus import OUT_OF_20, column, exported, parse, sample_text, spell
+from tests.lms.campus import OUT_OF_20, column, exported, parse, sample_text, spell, uploaded
 
 MOODLE, CANVAS = sample_text("moodle-worksheet-en"), sample_text("canvas-gradebook")
 BLACKBOARD, BRIGHTSPACE = sample_text("blackboard-gradecenter"), sample_text("brightspace-grades")
 
 
 def chosen(folder, text, wanted=None, assignment="quiz", titles=()):
-    return choose(read_sheet(put(folder / "sheet.csv", text)), wanted, assignment, set(titles))
+    return choose(
+        read_sheet(put(folder / "sheet.csv", text), FORMATS), wanted, assignment, set(titles), 10
+    )
 
 
 def test_windows_encoding_and_decimal_commas(moodle, tmp_path):
@@ -21,7 +23,8 @@ def test_windows_encoding_and_decimal_commas(moodle, tmp_path):
     rows[7][4] = "17,5"
     content = spell(rows, delimiter=";").encode("cp1252", errors="replace")
     rows = exported(moodle, tmp_path, content)
-    assert column(rows, "Grade") == [*OUT_OF_20.values(), "17.5"]
+    assert column(rows, "Grade") == [*OUT_OF_20.values(), "17,5"]
+    assert len(uploaded(tmp_path)) == 7
     assert rows[1][1] == "Éloïse Lefèvre"
 
 
@@ -38,15 +41,22 @@ def test_ids_that_became_numbers(grading, tmp_path):
     assert (rows[1][2], rows[1][6]) == ("0042", "0.00")
 
 
-def test_canvas_gets_its_columns_back_in_order(tmp_path):
+def test_canvas_gets_back_only_this_column_and_these_rows_in_order(canvas, tmp_path):
     text = spell([*reversed(row), ""] for row in parse(CANVAS.replace("52001", "52001.0")))
-    rows = parse(read_sheet(put(tmp_path / "a.csv", text)).to_bytes().decode())
-    assert [row[:5] for row in rows] == [row[:5] for row in parse(CANVAS)]
+    exported(canvas, tmp_path, text, column="88123")
+    rows, given = uploaded(tmp_path), parse(CANVAS)
+    assert [row[:5] for row in rows] == [row[:5] for row in [*given[:8], given[9]]]
+    assert [row[5:] for row in rows[:4]] == [
+        [given[0][6]],
+        ["Manual Posting"],
+        ["20.00"],
+        ["14.00"],
+    ]
 
 
 def test_rows_about_nobody_are_not_copied(moodle, tmp_path, capsys):
-    rows = exported(moodle, tmp_path, f"{MOODLE}Average,,,,12.5\n{MOODLE.splitlines()[0]}\n")
-    assert len(rows) == 8
+    exported(moodle, tmp_path, f"{MOODLE}Average,,,,12.5\n{MOODLE.splitlines()[0]}\n")
+    assert len(uploaded(tmp_path)) == 7
     assert "no student:\n  line 9\n  line 10" in capsys.readouterr().out
 
 
@@ -100,4 +110,4 @@ def test_a_sheet_past_the_limit_or_missing(tmp_path):
     with pytest.raises(UserError, match="larger than 20 MB"):
         chosen(tmp_path, b"," * (20 * 2**20 + 1))
     with pytest.raises(UserError, match="Cannot read"):
-        read_sheet(tmp_path / "absent.csv")
+        read_sheet(tmp_path / "absent.csv", FORMATS)

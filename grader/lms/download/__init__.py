@@ -1,1 +1,1 @@
-"""From an LMS's download to one delivery per student."""
+"""An earlier name."""

@@ -1,1 +1,1 @@
-"""Each LMS's grade sheet: its format, its rows and the assignment's column."""
+"""An earlier name."""

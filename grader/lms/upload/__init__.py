@@ -1,1 +1,1 @@
-"""From marks to the sheet's rows and feedback.zip."""
+"""An earlier name."""

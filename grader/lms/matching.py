@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from grader.course.identity import Identity, fold
-from grader.lms.sheets.grid import id_key
-from grader.lms.sheets.sheet import Row, Sheet
+from grader.course.identity import BLIND, Identity, fold
+from grader.lms.grid import id_key
+from grader.lms.sheet import Row, Sheet
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Roster:
                     rows[key].append(row)
             return dict(rows)
 
-        ids = sheet.columns("id") + sheet.columns("other_id")
+        ids = sheet.id_columns
         self.sheet = sheet
         self.by_id = index(lambda row: [id_key(sheet.cell(row, "id"))])
         self.by_any_id = index(lambda row: (id_key(row.cells[column]) for column in ids))
@@ -64,7 +64,7 @@ def match(roster: Roster, people: dict[str, Identity], mapped: dict[str, list[Ro
             else:
                 found.rows[student] = group
             continue
-        if not (rows := _by_id(roster, who)) and not (who.lms and roster.sheet.format.gives_ids):
+        if not (rows := _by_id(roster, who)) and not _shares_ids(roster, who):
             rows = roster.by_name.get(fold(who.name or who.id), [])
             by_name.append(student)
         if len(rows) > 1:
@@ -80,10 +80,17 @@ def match(roster: Roster, people: dict[str, Identity], mapped: dict[str, list[Ro
     return found
 
 
+def _shares_ids(roster: Roster, who: Identity) -> bool:
+    return bool(who.lms) and roster.sheet.format.gives_ids and not who.is_account
+
+
 def _by_id(roster: Roster, who: Identity) -> list[Row]:
     if not who.lms:
         return roster.with_any_id(who.id)
-    return roster.by_id.get(id_key(who.id), []) if roster.sheet.format.gives_ids else []
+    if not _shares_ids(roster, who):
+        emails = (alias for alias in who.aliases if "@" in alias)
+        return [row for email in dict.fromkeys(emails) for row in roster.by_any_id.get(email, [])]
+    return roster.by_id.get(id_key(who.id), [])
 
 
 def _check_names(roster: Roster, people: dict[str, Identity], found: Matches) -> None:
@@ -92,7 +99,7 @@ def _check_names(roster: Roster, people: dict[str, Identity], found: Matches) ->
     named = {
         student: who.name
         for student, who in people.items()
-        if who.name not in ("", "Participant")  # Moodle's word for anyone, under blind marking
+        if who.name not in ("", BLIND)
         and sheet.format.gives_ids
         and student in found.rows
         and fold(who.name) not in roster.by_group

@@ -1,52 +1,65 @@
-"""The short feedback that goes in a sheet's comment column."""
+"""Feedback as text: a short comment for the LMS, or the whole diagnosis."""
 
 import html
 import re
 
-from babel.numbers import format_decimal
-
 from grader.course.identity import digest
 from grader.course.marks import Mark
-from grader.i18n import LANGUAGES, _, current_language, speaking
+from grader.i18n import LANGUAGES, _, speaking
+from grader.student.rendering import number
 
 _LONGEST_SUMMARY = 160
 
 
-def with_feedback(existing: str, mark: Mark, grade: float, maximum: float) -> str:
+def with_feedback(existing: str, mark: Mark) -> str:
     """Add to the instructor's comment, in place of what an earlier export added.
 
     The text ends with a checksum, which tells it from a copy that the instructor has edited. It is
     in plain sight because an LMS may strip the markup from its next sheet.
     """
     with speaking(mark.assignment.language):
-        lines = [" ".join(line.split()) for line in _lines(mark, grade, maximum)]
-    body = "".join(f"{html.escape(line)} <br>" for line in lines)
-    return f"{_without_ours(existing)}<p>{body}[{_checksum(''.join(lines))}]</p>"
+        lines = [" ".join(line.split()) for line in _lines(mark, whole=False)]
+    body = "".join(f"{html.escape(line.replace('`', ''))} <br>" for line in lines)
+    ours = f"<p>{body}[{_checksum(''.join(lines))}]</p>"
+    return existing if ours in existing else _without_ours(existing) + ours
 
 
 def _heading() -> str:
     return _("Automatic feedback")
 
 
-def _lines(mark: Mark, grade: float, maximum: float) -> list[str]:
-    summaries = {each.id: each.summary[:_LONGEST_SUMMARY] for each in mark.result.exercises}
-    lines = [_score(_heading(), grade, maximum)]
+def as_text(mark: Mark) -> str:
+    with speaking(mark.assignment.language):
+        return "\n\n".join(_lines(mark, whole=True))
+
+
+def _lines(mark: Mark, whole: bool) -> list[str]:
+    summaries = {
+        each.id: each.message if whole else each.summary[:_LONGEST_SUMMARY]
+        for each in mark.result.exercises
+    }
+    scaled = mark.lms_total if mark.lms_maximum else mark.total
+    heading = _heading()
+    if mark.manual or mark.comments or mark.credits:
+        heading = _("{heading} and your instructor's").format(heading=heading)
+    lines = [_score(heading, scaled or 0, mark.lms_maximum or mark.assignment.maximum)]
     for name, points in mark.scores.items():
         out_of = mark.assignment.maxima[name]
-        remarks = (summaries.get(name) if points < out_of else None, mark.comments.get(name))
+        credit = mark.credits[name].comment if name in mark.credits else None
+        remarks = (
+            summaries.get(name) if points < out_of else None,
+            credit,
+            mark.comments.get(name),
+        )
         lines.append(" – ".join(filter(None, (_score(name, points, out_of), *remarks))))
     if mark.penalty:
-        lines.append(_("Late penalty: {points}").format(points=_number(-mark.penalty)))
+        lines.append(_("Late penalty: {points}").format(points=number(-mark.penalty)))
     return lines
 
 
 def _score(name: str, points: float, maximum: float) -> str:
     text = _("{name}: {points} / {maximum}")
-    return text.format(name=name, points=_number(points), maximum=_number(maximum))
-
-
-def _number(value: float) -> str:
-    return format_decimal(value, "0.##", locale=current_language())
+    return text.format(name=name, points=number(points), maximum=number(maximum))
 
 
 def _checksum(text: str) -> str:

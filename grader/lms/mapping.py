@@ -7,26 +7,30 @@ from pathlib import Path
 from shlex import quote
 
 from grader.course.folder import write_if_changed
-from grader.course.identity import Identity, fold
+from grader.course.identity import Identity, fold, one_line
 from grader.course.marks import Mark
 from grader.course.pages.table import as_csv
 from grader.errors import UserError
-from grader.lms.sheets import grid
-from grader.lms.sheets.sheet import Row, Sheet
-from grader.lms.upload.matching import Doubt, Matches, Roster, match
-from grader.lms.upload.summary import one_line
+from grader.lms import grid
+from grader.lms.matching import Doubt, Matches, Roster, match
+from grader.lms.sheet import Row, Sheet
 
 LEAVE_OUT = "-"
 _MOST_SHOWN = 10
 
 
 def settle(
-    sheet: Sheet, marks: list[Mark], mapping: Path | None, folder: Path, everyone: bool
+    sheet: Sheet,
+    marks: list[Mark],
+    people: dict[str, Identity],
+    mapping: Path | None,
+    folder: Path,
+    everyone: bool,
 ) -> Matches:
     """Match the hand-ins, or stop with a mapping to complete. With `everyone`, all must match."""
     roster = Roster(sheet)
     mapped = _read(mapping, roster, marks) if mapping else {}
-    found = match(roster, {mark.student: mark.identity for mark in marks}, mapped)
+    found = match(roster, people, mapped)
     lost = [mark for mark in marks if mark.student not in found.rows]
     if found.doubts:
         cause = "Some hand-ins cannot be placed in the sheet without guessing."
@@ -70,6 +74,9 @@ def _read(path: Path, roster: Roster, marks: list[Mark]) -> dict[str, list[Row]]
     """Lines of a student and an id from the sheet. One file may serve a whole term."""
     text = grid.read_text(path)
     students = {grid.id_key(mark.identity.id): mark.student for mark in marks}
+    students |= {
+        grid.id_key(mark.identity.student(mark.assignment.name)): mark.student for mark in marks
+    }
     students |= {grid.id_key(mark.student): mark.student for mark in marks}
     exact = {mark.student: mark.student for mark in marks}
 
@@ -145,5 +152,5 @@ def _candidates(sheet: Sheet, doubt: Doubt) -> str:
 
 
 def _describe(sheet: Sheet, row: Row) -> str:
-    ids = (row.cells[column].strip() for column in sheet.columns("id") + sheet.columns("other_id"))
+    ids = (row.cells[column].strip() for column in sheet.id_columns)
     return f"{sheet.name(row)} ({', '.join(dict.fromkeys(filter(None, ids)))})".strip()

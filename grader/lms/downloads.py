@@ -1,0 +1,229 @@
+"""A class's download, sorted into one delivery per student."""
+
+import io
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+
+from grader.course.identity import Identity, digest
+from grader.errors import UserError
+from grader.handin.files import CODE_SUFFIX
+from grader.lms.dates import only_reading
+from grader.lms.interface import Place
+from grader.lms.members import Member, first_problem, in_zip, open_members
+from grader.lms.systems import SYSTEMS
+
+_DEEPEST = 8
+_PAPERWORK = re.compile(
+    r"(readme|index)(\.(?!py$|ipynb$|zip$)\w+)?|[^/]*\.(csv|tsv|xlsx?|ods|toml|md)", re.IGNORECASE
+)
+_ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|gz|bz2|xz)$", re.IGNORECASE)
+_EXTENSIONS = re.compile(r"(\.(py|ipynb|tar))?\.[^.]+$", re.IGNORECASE)
+# Moodle's VPL keeps what it printed of an attempt in a second folder.
+_DATED = re.compile(r"(2\d{3}-\d\d-\d\d)[-_ T](\d\d)[-_:.h]?(\d\d)(?:[-_:.]?(\d\d))?(\.ceg)?/(.*)")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    student: str
+    """A safe folder name, unique in the download and the same at the next one."""
+    identity: Identity
+    timestamp: datetime | None
+    """Without a zone if it comes from a name."""
+    problem: str | None
+    """Why the hand-in cannot be graded. It then has no files."""
+    files: dict[str, Member] = field(default_factory=dict, repr=False)
+    rank: float = 0
+
+    def copy_to(self, folder: Path) -> None:
+        """Write the files under `folder`. Any thread may call it while the download is open."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, member in self.files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(member.read())
+
+
+@dataclass(frozen=True)
+class Download:
+    deliveries: list[Delivery]
+    unplaced: list[tuple[str, str]]
+    """Each member that belongs to nobody, and why."""
+
+
+@contextmanager
+def open_class(path: Path, assignment: str = "") -> Iterator[Download]:
+    """Open an LMS's download, a folder or zip with an entry per student, or one student's file.
+
+    Pass `assignment`: it goes into `student` where the LMS's id holds for one assignment only.
+    """
+    with open_members(path) as members:
+        places = _in_lms(members) or _in_plain_folder(members, path)
+        owned: dict[tuple[str, bool], dict[Member, Place]] = defaultdict(dict)
+        for member, place in places.items():
+            owned[place.identity.id, place.identity.anonymous][member] = place
+        unplaced = [
+            (member.name, member.problem or "its name points to no student")
+            for member in members
+            if member not in places and not member.name.endswith("/")
+        ]
+        if not owned:
+            raise UserError(
+                f"{path} holds no hand-in. Give the LMS's download of all submissions, "
+                "or a folder with one file or folder per student."
+            )
+        deliveries = [delivery(files, assignment) for files in owned.values()]
+        yield Download(_told_apart(deliveries), unplaced)
+
+
+def _in_lms(members: list[Member]) -> dict[Member, Place]:
+    """The members that an LMS named, if they are most of the download."""
+    work = [member.name for member in members if not _PAPERWORK.fullmatch(member.name)]
+    outer = _outer_folders(work)
+    for lms in SYSTEMS.values():
+        places = {}
+        for member in members:
+            parts = member.name.split("/")
+            # A student's own run_1_200_log.txt looks like Canvas's, so that must lie at the top.
+            starts = [outer] if lms.name == "canvas" else range(min(len(parts), _DEEPEST))
+            if place := next(filter(None, (lms.place("/".join(parts[n:])) for n in starts)), None):
+                places[member] = place
+        placed = {_entry(member.name, outer) for member in places}
+        is_most = 2 * len(placed) >= len({_entry(name, outer) for name in work})
+        if places and is_most and (settled := lms.settle(places)):
+            return settled
+    return {}
+
+
+def _in_plain_folder(members: list[Member], path: Path) -> dict[Member, Place]:
+    """One file or folder per student."""
+    code = [member for member in members if _is_code(member.name)]
+    names = [member.name for member in code or members]
+    outer = _outer_folders(names)
+    entries = {_entry(name, outer) for name in names}
+    # A lone folder is a student's, unless zipping or unzipping put it around the class.
+    if not (_rivals(code, outer, "/") or (path.is_file() and len(entries) > 1)):
+        outer = (
+            min(outer, names[0].startswith(f"{path.name.removesuffix('.zip')}/")) if names else 0
+        )
+    elif outer and all(_DATED.match(name.split("/", outer)[-1]) for name in names):
+        outer -= 1
+    wrapper = "".join(f"{part}/" for part in names[0].split("/")[:outer]) if names else ""
+    inside = {m: m.name.removeprefix(wrapper) for m in members if m.name.startswith(wrapper)}
+    folders = {name.partition("/")[0] for name in inside.values() if "/" in name}
+    by_folder = len(folders) > sum("/" not in inside[member] for member in code)
+    places = {}
+    for member, name in inside.items():
+        entry, slash, rest = name.partition("/")
+        is_loose = not slash and (_PAPERWORK.fullmatch(name) or (by_folder and not _is_code(name)))
+        if entry not in ("", "..") and not is_loose:
+            student = entry if slash else _EXTENSIONS.sub("", entry)
+            places[member] = Place(Identity(id=student), rest if slash else entry)
+    # Dated folders are attempts where a student has nothing else.
+    undated = {p.identity for p in places.values() if not _DATED.match(p.path)}
+    for member, place in places.items():
+        if place.identity not in undated and (found := _DATED.match(place.path)):
+            time = f"{found[1]} {found[2]}:{found[3]}:{found[4] or '00'}"
+            places[member] = Place(
+                place.identity, found[6] * (not found[5]), time, only_reading(time)
+            )
+    _refuse_classes(path, [m for m in code if m in places and not places[m].attempt], outer)
+    return places
+
+
+def _refuse_classes(path: Path, code: list[Member], outer: int) -> None:
+    """Stop if each of those who would pass for a student holds several pieces of work."""
+    entries: dict[str, list[Member]] = defaultdict(list)
+    for member in code:
+        entries[_entry(member.name, outer)].append(member)
+    if len(code) == 1 and code[0].name.lower().endswith(".zip") and not first_problem(code):
+        with suppress(UserError):
+            inner = list(in_zip(io.BytesIO(code[0].read()), code[0].name))
+            entries = {code[0].name: [m for m in inner if _is_code(m.name)]}
+    kind = "/" if len(entries) > 1 else ""
+    depths = {entry: _outer_folders([m.name for m in held]) for entry, held in entries.items()}
+    if entries and all(_rivals(held, depths[entry], kind) for entry, held in entries.items()):
+        raise UserError(
+            f"In {path}, {next(iter(entries))} seems to hold the work of several students. Name "
+            "the folder or zip that has one entry for each. If it is one student's, put it in the "
+            "course as submitted/STUDENT/ASSIGNMENT/ instead."
+        )
+
+
+def _rivals(code: list[Member], depth: int, kind: str) -> bool:
+    """Whether two entries at this depth answer the same exercise. With "/", only folders count."""
+    answered: dict[bytes, str] = {}
+    for member in code:
+        if kind in member.name.split("/", depth)[-1] and not first_problem([member]):
+            entry, is_packed = _entry(member.name, depth), _ARCHIVE.search(member.name)
+            names = [b""] if is_packed else re.findall(rb"\bdef (?!main\b|__)(\w+)", member.read())
+            if any(answered.setdefault(name, entry) != entry for name in names):
+                return True
+    return False
+
+
+def _is_code(name: str) -> bool:
+    is_work = CODE_SUFFIX.search(name) or _ARCHIVE.search(name)
+    return bool(is_work) and not name.startswith(("../", "/"))
+
+
+def _outer_folders(members: list[str]) -> int:
+    """How many folders wrap everything. A member that leaves the archive has no say."""
+    folders = [PurePosixPath(f"{member}_").parent.parts for member in members]
+    inside = [parts for parts in folders if parts[:1] not in (("..",), ("/",))]
+    depth = 0
+    for level in zip(*inside, strict=False):
+        if len(set(level)) > 1:
+            break
+        depth += 1
+    return depth
+
+
+def _entry(member: str, outer: int) -> str:
+    return member.split("/", outer)[-1].partition("/")[0]
+
+
+def delivery(files: dict[Member, Place], assignment: str) -> Delivery:
+    attempts = {place.attempt: place.timestamp for place in files.values()}
+    latest = max(attempts, key=lambda attempt: attempts[attempt] or datetime.min)
+    files = {member: place for member, place in files.items() if place.attempt == latest}
+    # Canvas hangs feedback on one attachment: let it be the work itself.
+    main = min(files.values(), key=lambda p: (not p.path.endswith(".ipynb"), not _is_code(p.path)))
+    paths = [(p.path, member) for member, p in files.items() if p.path[-1:] not in ("", "/")]
+    if len(attempts) > 1 and None in attempts.values():
+        problem: str | None = f"The latest attempt cannot be told among: {'; '.join(attempts)}."
+    else:
+        problem = _bad_path([path for path, _ in paths]) or first_problem([m for _, m in paths])
+    who = replace(main.identity, file=main.path * (main.identity.lms == "canvas"))
+    rank = max(SYSTEMS[who.lms].rank(place, member) for member, place in files.items())
+    kept = {} if problem else dict(paths)
+    return Delivery(who.student(assignment), who, main.timestamp, problem, kept, rank)
+
+
+def _bad_path(paths: list[str]) -> str | None:
+    """Taking the LMS's prefix off a harmless name can leave a harmful one."""
+    taken = Counter(paths) + Counter({str(up) for p in paths for up in PurePosixPath(p).parents})
+    for path in paths:
+        parts = path.split("/")
+        if {"", ".", ".."} & set(parts):
+            return f"The path {path} leaves the hand-in's folder."
+        if any(len(part.encode()) > 255 for part in parts):
+            return f"The name {path[:60]}... is too long."
+        if taken[path] > 1:
+            return f"Two files are both called {path}."
+    return None
+
+
+def _told_apart(deliveries: list[Delivery]) -> list[Delivery]:
+    """Alice and alice would share a folder on a disk that ignores case."""
+    counts = Counter(delivery.student.lower() for delivery in deliveries)
+    named = [
+        replace(each, student=f"{each.student}-{digest(each.student)}")
+        if counts[each.student.lower()] > 1 and each.student != each.student.lower()
+        else each
+        for each in deliveries
+    ]
+    return sorted(named, key=lambda delivery: delivery.student)

@@ -1,0 +1,147 @@
+"""The files of a download, be it a zip, a folder or a single file.
+
+Unlike a student's own zip, a class's is not refused for one bad member.
+"""
+
+import io
+import os
+import posixpath
+import re
+import stat
+import time
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+from grader.errors import UserError
+from grader.handin import archive
+from grader.handin.errors import Unreadable
+from grader.handin.files import CODE_SUFFIX, MAX_HANDIN_MB
+
+_LONGEST_PATH = 1000
+# Not every name that starts with a dot: an LMS calls someone with no first name ". Smith".
+is_clutter = re.compile(
+    r"(^|/)(\._[^/]*|\.\w[\w.-]*|__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini)(/|$)"
+).search
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    name: str
+    """With forward slashes. That of a folder ends in one."""
+    size: int = 0
+    read: Callable[[], bytes] = bytes
+    problem: str | None = None
+    modified: float = 0
+
+
+@contextmanager
+def open_members(path: Path) -> Iterator[list[Member]]:
+    if not (path.is_dir() or path.is_file()):
+        raise UserError(f"There is no file or folder {path}.")
+    if not os.access(path, os.R_OK):
+        raise UserError(f"Cannot read {path}: permission denied.")
+    if path.is_dir():
+        yield _without_full_folders(_in_folder(path))
+    elif path.suffix.lower() == ".zip":
+        with path.open("rb") as file:
+            yield _without_full_folders(in_zip(file, path.name))
+    else:
+        yield list(_on_disk(path.resolve(), path.name))
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as opened:
+        for name, content in files.items():
+            opened.writestr(name, content)
+    return buffer.getvalue()
+
+
+def excess(members: list[Member]) -> str | None:
+    if sum(member.size for member in members) > MAX_HANDIN_MB * 2**20:
+        return f"The hand-in is larger than {MAX_HANDIN_MB} MB."
+    return None
+
+
+def first_problem(members: list[Member]) -> str | None:
+    """Why these files cannot be one student's hand-in. Only reading them shows damage."""
+    if problem := excess(members):
+        return problem
+    for member in members:
+        if member.problem:
+            return member.problem
+        try:
+            member.read()
+        except Unreadable as error:
+            return str(error)
+        except OSError as error:
+            return f"{member.name} cannot be read: {error.strerror}."
+    return None
+
+
+def _without_full_folders(members: Iterator[Member]) -> list[Member]:
+    """An empty folder stays: it may be all that a student handed in."""
+    listed = sorted(members, key=lambda member: member.name)
+    return [
+        member
+        for member, after in pairwise([*listed, Member("")])
+        if not (member.name.endswith("/") and after.name.startswith(member.name))
+    ]
+
+
+def in_zip(file: IO[bytes], title: str) -> Iterator[Member]:
+    opened = archive.open_zip(file, title)
+    for info in opened.infolist():
+        path = archive.member_path(info)
+        if len(path.encode()) > _LONGEST_PATH:
+            yield Member(path[:250], problem=f"The name {path[:60]}... is too long.")
+        elif archive.leaves(path) or ".." in path.split("/"):
+            yield Member(path, problem=f"The path {path} leads out of its folder.")
+        elif (name := posixpath.normpath(path)) == "." or is_clutter(name):
+            continue
+        elif stat.S_ISLNK(info.external_attr >> 16):
+            yield from _link(name)
+        elif path.endswith("/"):
+            yield Member(f"{name}/")
+        else:
+            read, modified = archive.Member(name, info, opened).read, (*info.date_time, 0, 0, -1)
+            yield Member(name, info.file_size, read, modified=time.mktime(modified))
+
+
+def _in_folder(root: Path) -> Iterator[Member]:
+    count = 0
+    folders = [root]
+    while folders:
+        folder = folders.pop()
+        for path in sorted(folder.iterdir()):
+            archive.check_count(count := count + 1, root.name)
+            if not is_clutter(path.name):
+                for member in _on_disk(path, path.relative_to(root).as_posix()):
+                    yield member
+                    if member.name.endswith("/"):
+                        folders.append(path)
+
+
+def _on_disk(path: Path, name: str) -> Iterator[Member]:
+    name = unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
+    status = path.lstat()
+    if stat.S_ISREG(status.st_mode):
+        yield Member(name, status.st_size, path.read_bytes, modified=status.st_mtime)
+    elif not stat.S_ISDIR(status.st_mode):
+        yield from _link(name)
+    elif os.access(path, os.R_OK | os.X_OK):
+        yield Member(f"{name}/")
+    else:
+        yield Member(name, problem=f"{name} cannot be read: permission denied.")
+
+
+def _link(name: str) -> Iterator[Member]:
+    """A link could lead to a classmate's work. One that cannot be work, as in a venv, is let be."""
+    if CODE_SUFFIX.search(name) or "/" not in name:
+        yield Member(name, problem=f"{name} is a link or a device, not a file.")

@@ -1,0 +1,1 @@
+"""Moodle: by its files, or by its web services."""
