@@ -37,11 +37,13 @@ def public_key(name: str) -> Key:
     parameters = inspect.signature(reference_function(name)).parameters.values()
     defaults = {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
     key = Key(seeded_samples(exercise, PUBLIC_SEED), published, data, defaults, [], [], np.empty(0))
-    return with_mistakes(exercise, key, combined=True)
+    mistakes = all_mistakes(exercise, key)
+    common = [n for n, mistake in enumerate(mistakes) if not mistake.rare]
+    return with_mistakes(exercise, key, mistakes, common)
 
 
 def build_key(name: str, seed: int) -> Key:
-    """A course's key. It decides points alone: a student's diagnosis comes from the public one."""
+    """A course's key. It knows only conventions, which earn points: diagnoses use the public key."""
     exercise = catalog.exercise(name)
     if name in catalog.own():
         from grader.author import compiling
@@ -49,7 +51,9 @@ def build_key(name: str, seed: int) -> Key:
         return compiling.build_key(own.sources.authored(name), exercise, seed)
     # The published runs are the same under every seed.
     key = replace(Keys.public()[name], seeded=seeded_samples(exercise, seed))
-    return with_mistakes(exercise, key, combined=False)
+    conventions = [mistake for mistake in marking(name).mistakes if mistake.convention]
+    common = [n for n, mistake in enumerate(conventions) if not mistake.rare]
+    return with_mistakes(exercise, key, conventions, common)
 
 
 def check_generator(exercise: str, check: str, seed: int) -> np.random.Generator:
@@ -85,21 +89,29 @@ def _sample(exercise: Exercise, check: str, case: Case, probe: Probe) -> Sample:
     return Sample(check, case.rtol, case.arguments, expected)
 
 
-def with_mistakes(exercise: Exercise, key: Key, combined: bool) -> Key:
-    """Add the trace of each mistake and of conventions together, or if `combined` of any pair."""
-    tolerances = trace_tolerances(key.seeded)
-    mistakes: list[Mistake] = list(marking(exercise.id).mistakes)
-    singles = [_trace(exercise, key, [mistake]) for mistake in mistakes]
-    right = right_trace(key)
+def all_mistakes(exercise: Exercise, key: Key) -> list[Mistake]:
+    """The catalogue, then the general mistakes that are neither harmless here nor in it already."""
+    mistakes = list(marking(exercise.id).mistakes)
+    traces = [right_trace(key), *(_trace(exercise, key, [mistake]) for mistake in mistakes)]
     for mistake in general_mistakes(reference_function(exercise.id)):
-        # It may be harmless here, or in the catalogue already with better words.
         trace = _trace(exercise, key, [mistake])
-        if not matching_rows(np.array([right, *singles]), trace, tolerances):
+        if not matching_rows(np.array(traces), trace, trace_tolerances(key.seeded)):
             mistakes.append(mistake)
-            singles.append(trace)
+            traces.append(trace)
+    return mistakes
+
+
+def with_mistakes(
+    exercise: Exercise, key: Key, mistakes: Sequence[Mistake], paired: Sequence[int] = ()
+) -> Key:
+    """Add the trace of each mistake, and of every two of those whose indices are `paired`."""
+    tolerances, right = trace_tolerances(key.seeded), right_trace(key)
+    singles = [_trace(exercise, key, [mistake]) for mistake in mistakes]
     traces: dict[tuple[int, ...], Array] = {(index,): trace for index, trace in enumerate(singles)}
     simpler = np.array([right, *singles])
-    for indices in _made_together(mistakes, combined):
+    # A library often departs from ours in several ways at once.
+    conventions = [index for index, mistake in enumerate(mistakes) if mistake.convention]
+    for indices in (*combinations(paired, 2), *combinations(conventions, 3)):
         trace = _trace(exercise, key, [mistakes[index] for index in indices])
         if not matching_rows(simpler, trace, tolerances):
             traces[indices] = trace
@@ -115,13 +127,6 @@ def with_mistakes(exercise: Exercise, key: Key, combined: bool) -> Key:
 def told(mistake: Mistake) -> Known:
     """Without its code."""
     return Known(*(getattr(mistake, field.name) for field in fields(Known)))
-
-
-def _made_together(mistakes: Sequence[Mistake], combined: bool) -> Iterator[tuple[int, ...]]:
-    paired = [i for i, m in enumerate(mistakes) if not m.rare and (combined or m.convention)]
-    yield from combinations(paired, 2)
-    # A library often departs from ours in several ways at once.
-    yield from combinations([i for i, mistake in enumerate(mistakes) if mistake.convention], 3)
 
 
 def answers_of(function: Function, exercise: Exercise, key: Key) -> Iterator[Answer]:

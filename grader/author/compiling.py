@@ -232,7 +232,12 @@ def _sample(authored: Authored, exercise: Exercise, check: str, case: Arguments)
             if not _is_deliberate(authored, error):
                 _locate_in_use(authored, exercise, case, error)
                 raise
-            expected = plain.outcome_of(["raises", type(error).__name__])
+            if (name := type(error).__name__) not in exercise.stub + exercise.text:
+                raise Slip(
+                    f"The solution raises {error!r}. If answers must too, say so in its docstring, "
+                    f"with the word {name}."
+                ) from None
+            expected = plain.outcome_of(["raises", name])
         result = plain.result_in(expected)
         if odd := next((node[1] for node in _tagged(result) if node[0] == "object"), None):
             raise Slip(

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -190,11 +190,11 @@ class Authored:
             yield
 
     @cached_property
-    def private(self) -> set[str]:
-        """The functions and classes that are, or help, a solution, an oracle or a mistake."""
+    def private(self) -> list[Any]:
+        """Whatever is, or helps, a solution, an oracle or a mistake."""
         roots = [getattr(self.oracle, "__name__", ""), *self.source.marked]
-        reached = {*roots, *(name for root in roots for name in self.source.needs(root))}
-        return reached & self.source.definitions.keys()
+        reached = (name for root in roots for name in self.source.needs(root))
+        return [self.oracle, *map(self.namespace.get, reached)]
 
     def shipped(self, value: Any, within: tuple[Any, ...] = ()) -> Any:
         """Encodes `use`, or an input that is not plain. It travels to students, as source."""
@@ -202,6 +202,13 @@ class Authored:
             name = self.path.parent.joinpath(value).relative_to(self.path.parent).as_posix()
             _require(name in self.files, f"To pass the path {name}, list it in data=.")
             return ["path", name]
+        if isinstance(value, partial):
+            parts = (value.func, value.args, value.keywords)
+            return ["partial", encode(parts, lambda each: self.shipped(each, within))]
+        if isinstance(value, range):
+            return ["range", ["tuple", value.start, value.stop, value.step]]
+        if hasattr(value, "toarray"):
+            return ["sparse", ["tuple", type(value).__name__, value.toarray()]]
         if getattr(value, "__module__", None) != self.namespace["__name__"]:
             return ["import", self._importable(value)]
         _require(
@@ -209,7 +216,7 @@ class Authored:
             f"An object of the class {type(value).__name__} cannot be an input: build it in use=.",
         )
         name, node = self.source.node_of(value)
-        if value.__qualname__ in self.private:
+        if any(value is each for each in self.private):
             raise Slip(
                 f"{name} would go to students with the checks, and it is part of a solution, an "
                 "oracle or a mistake. Give the checks and use= a function of their own.",

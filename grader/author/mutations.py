@@ -65,6 +65,7 @@ _TITLES = {
     "no_condition": N_("a condition is missing"),
     "no_stop": N_("a loop goes on where it should stop"),
     "other_start": N_("something starts from the wrong value"),
+    "other_constant": N_("a constant has another value"),
     "other_option": N_("a library function is called with another option"),
     "no_step": N_("a step is missing"),
     "other_variable": N_("one variable is used in place of another"),
@@ -276,8 +277,11 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
             if isinstance(op, ast.Sub):
                 yield "no_term", ast.UnaryOp(ast.USub(), right)
             if isinstance(op, ast.Sub | ast.Div | ast.MatMult):
-                kind = "term_sign:" if isinstance(op, ast.Sub) else "operands_swapped"
-                yield kind, _with(node, left=right, right=left)
+                kind = "term_sign" if isinstance(op, ast.Sub) else "operands_swapped"
+                yield (
+                    kind + ":" * (not isinstance(op, ast.Div)),
+                    _with(node, left=right, right=left),
+                )
         case ast.Compare(ops=ops):
             for n, test in enumerate(ops):
                 for kind, other in _OPERATORS.get(type(test), []):
@@ -300,6 +304,10 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
                 yield from (("off_by_one", ast.Constant(value + step)) for step in (1, -1))
             elif isinstance(parent, ast.Assign) and value in (0, 1):
                 yield "other_start", ast.Constant(1 - value)
+            elif isinstance(parent, ast.BinOp):
+                yield "other_constant", ast.Constant(value + 1)
+        case ast.Constant(float(value)) if abs(value) > 1e-3:
+            yield "other_constant", ast.Constant(2 * value)
         case ast.Name(name, ast.Load()) if isinstance(parent, ast.Slice):
             yield from _beside(node)
         case ast.Name(name, ast.Load()) if isinstance(parent, ast.BinOp):

@@ -68,8 +68,8 @@ class Evidence:
     @cached_property
     def constant(self) -> bool:
         """A wrong answer that ignores its inputs. It is right on some cases by chance alone."""
-        contents = {answer.content for answer in self.seeded}
-        return len(contents) == 1 and None not in contents and bool(self.wrong)
+        results = {getattr(a.outcome, "name", a.content) for a in self.seeded}
+        return len(results) == 1 and bool(self.wrong)
 
     @cached_property
     def failures(self) -> list[Failure]:

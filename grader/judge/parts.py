@@ -69,6 +69,12 @@ def read(tree: Tree) -> Any:
             return _table(index, list(hashable(read(names))), columns)
         case ["date" | "datetime", str(text)]:
             return text.removesuffix("T00:00:00")
+        case ["sparse", [_, _, array]]:
+            return read(array)
+        case ["range", [_, int(start), int(stop), int(step)]]:
+            return Thing(f"range({start}, {stop}, {step})")
+        case ["partial", _]:
+            return Thing("partial")
         case ["raises", str(name)]:
             return Raised(name)
         case ["code", str(name), str(source), _]:

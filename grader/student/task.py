@@ -1,6 +1,7 @@
 """What a student has been set: told by their kit or notebook, or guessed from their functions."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,8 @@ from grader.i18n import LANGUAGES, _
 KIT_FILE = "kit.json"
 """Holds `format`, `name` and `marking`, as a released notebook's `descent` metadata does."""
 FORMAT = 1
+_CARRIED = re.compile(r'exercises=\\"([A-Za-z0-9+/=]{100,})')
+"""A course's own exercises, in the notebook's set-up cell."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ def kit_task(path: Path) -> Task | None:
 def task_in(handin: HandIn) -> Task:
     """Outside a kit: what the notebook says, or else the functions that are there."""
     try:
+        if carried := _CARRIED.search(json.dumps(handin.notebook)):
+            catalog.use(carried[1])
         return Task.described((handin.notebook or {})["metadata"]["descent"])
     except _TAMPERED:
         pass  # Editors may drop a notebook's metadata, and a script has none.

@@ -14,7 +14,7 @@ import random
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MappingView, Set
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -217,6 +217,9 @@ _MAKERS: dict[str, Callable[[Any], Any]] = {
     "date": datetime.date.fromisoformat,
     "timedelta": lambda seconds: datetime.timedelta(seconds=seconds),
     "bytes": lambda text: text.encode("latin-1"),
+    "partial": lambda parts: partial(parts[0], *parts[1], **parts[2]),
+    "range": lambda bounds: range(*bounds),
+    "sparse": lambda parts: resolve_name(f"scipy.sparse:{parts[0]}")(parts[1]),
     "path": Path,
     "import": resolve_name,
 }

@@ -103,6 +103,12 @@ def test_a_kit_checks_and_hints_beside_a_students_own_reference_and_assignments(
         (tmp_path / name).write_text("raise SystemExit('theirs')")
     here = {"cwd": tmp_path, "PYTHONPATH": str(tmp_path), "COLUMNS": "300"}
     assert "4 times too large, and there are 4 rows" in grader("check", **here).stdout
+    (tmp_path / "alone").mkdir()
+    alone = grader("check", shutil.copy(tmp_path / "mine.ipynb", tmp_path / "alone"), "--json")
+    assert [each["id"] for each in json.loads(alone.stdout)["exercises"]][:2] == [
+        "cross_entropy",
+        "Ridge",
+    ]
     assert "Subtract each row's maximum" in grader("hint", "cross_entropy", **here).stdout
     handout = (tmp_path / "handout.html").read_text("utf-8")
     assert "Our own Brier score" in handout and "Why may you subtract the maximum?" in handout
@@ -114,6 +120,8 @@ def opened(data):
     if zipfile.is_zipfile(io.BytesIO(data)):
         archive = zipfile.ZipFile(io.BytesIO(data))
         inner = [archive.read(name) for name in archive.namelist()]
+    elif data.startswith(b"\x1f\x8b"):
+        inner = [zlib.decompressobj(wbits=31).decompress(data)]
     else:
         runs = re.findall(rb"[A-Za-z0-9+/]{400,}", data)
         inner = [base64.b64decode(run + b"==") for run in runs if len(run) % 4 != 1]

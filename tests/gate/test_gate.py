@@ -1,12 +1,12 @@
-"""The author's gate: what every exercise, present or future, must satisfy."""
+"""Our exercises pass the author's gate, and the further rules that we hold them to."""
 
 import numpy as np
 import pytest
 
-from grader.author.building import seeded_samples
-from grader.author.general import general_mistakes
+from grader.author.building import build_key, seeded_samples
+from grader.author.gate import mistaken, review
 from grader.author.marking import marking
-from grader.author.stubs import reference_function, stub
+from grader.author.stubs import reference_function
 from grader.content import catalog
 from grader.judge.comparison import Answer, matching_rows, trace_tolerances
 from grader.judge.key import PUBLIC_SEED
@@ -25,17 +25,13 @@ from tests.learners import answers
 pytestmark = pytest.mark.parametrize("name", EXERCISES)
 
 
-def mistaken(name, key):
-    """Each mistake that the key knows, with a function that makes it."""
-    reference = reference_function(name)
-    declared = {m.id: m for m in [*general_mistakes(reference), *marking(name).mistakes]}
-    return {k.id: marking(name).making([declared[k.id]], reference) for k in key.mistakes}
+def test_the_gate_finds_no_fault(name):
+    assert review(name, SEEDS).faults == []
 
 
 def test_right_answers_pass_and_wrong_ones_fail_under_every_seed(name):
     reference = reference_function(name)
-    right = {"reference": reference, "family": marking(name).making([], reference)}
-    wrong = mistaken(name, PUBLIC[name])
+    right, wrong = {"family": marking(name).making([], reference)}, {}
     for answer in answers():
         if answer["exercise"] == name:
             group = right if answer["verdict"] == "right" else wrong
@@ -59,33 +55,16 @@ def test_no_mistake_has_the_trace_of_a_right_answer(name):
     assert [[key.mistakes[i].id for i in key.combinations[row]] for row in rows] == []
 
 
-@pytest.mark.parametrize("secret", [False, True])
-def test_every_mistake_loses_points_and_gets_its_own_name(name, secret):
-    key = secret_key(name, SEEDS[0], diagnoses=True) if secret else PUBLIC[name]
-    assert len({known.id for known in key.mistakes}) == len(key.mistakes) > 0
-    results = {label: verdict(name, f, key) for label, f in mistaken(name, key).items()}
-    names = {known.id: results[known.id].mistakes for known in key.mistakes}
-    assert names == {known.id: [known.name] for known in key.mistakes}
-    for known in key.mistakes:
-        result = results[known.id]
-        assert result.points < result.max_points
-        assert result.convention == known.convention
-        assert result.points >= result.max_points / 2 or not known.convention
-
-
-def test_reference_passes_the_headlines_too(name):
-    result = verdict(name, reference_function(name), PUBLIC[name], headlines=True)
-    assert (result.status, result.points) == ("passed", catalog.exercise(name).points)
-
-
-def test_stub_is_to_do(name):
-    result = verdict(name, function_in(stub(name), name), PUBLIC[name], headlines=True)
-    assert (result.status, result.points) == ("todo", 0)
-
-
-@pytest.mark.parametrize("constant", [None, 0, 1.0])
-def test_a_constant_earns_nothing(name, constant):
-    assert verdict(name, lambda *args, **options: constant, PUBLIC[name]).points == 0
+def test_a_convention_earns_its_share_under_a_secret_key_too(name):
+    public, secret = PUBLIC[name], build_key(name, SEEDS[0])
+    assert len({known.id for known in public.mistakes}) == len(public.mistakes) > 0
+    functions = mistaken(name, public)
+    for known in public.mistakes:
+        for key in (public, secret) if known.convention else (public,):
+            result = verdict(name, functions[known.id], key)
+            assert result.convention == known.convention
+            assert result.points < result.max_points
+            assert result.points >= result.max_points / 2 or not known.convention
 
 
 def test_replaying_the_public_key_earns_nothing_under_a_secret_one(name):

@@ -58,7 +58,7 @@ def test_a_new_exercise_reaches_the_stubs_the_notebook_and_the_grades(checkout, 
     assert "nox -s generate -- clip_norm" in stale
     private, cases = (
         "assignments/validation/private/__init__.py",
-        "assignments/validation/clipping.py",
+        "assignments/validation/exercises.py",
     )
     for *slip, message in [
         (
@@ -68,7 +68,7 @@ def test_a_new_exercise_reaches_the_stubs_the_notebook_and_the_grades(checkout, 
             "'clipnorm', which is no exercise",
         ),
         (private, '"always_scaled" in', '"scaled" in', "'always_scaled' of clip_norm passes every"),
-        (private, "(slips: Slips, g:", "(g:", "takes `slips` first"),
+        (private, "def clip_norm(slips, g,", "def clip_norm(g,", "takes `slips` first"),
         (cases, ".and_varied(limit=0.5)", "", "clip_norm, check long: return the cases in a list"),
         (cases, "[Case(g=", "[Case(grad=", "clip_norm, check short: a right answer fails"),
     ]:

@@ -1,0 +1,313 @@
+"""Slips in an exercise file, what the gate tells its author, and values of every plain shape."""
+
+import datetime
+import random
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from grader.author import gate
+from grader.content import catalog
+from grader.errors import UserError
+from grader.judge.key import Keys, Sample
+from grader.judge.parts import PartedAnswer
+from grader.worker import plain, wire
+
+FILE = '''\
+"""# Spread"""
+import numpy as np
+
+from grader.author import exercise
+
+
+def centred(x):
+    return x - x.mean()
+
+
+def values(rng):
+    """Some values"""
+    yield {"x": rng.normal(size=5), "floor": 0.1}
+
+
+@exercise(points=2, checks=[values])
+def spread(x, floor=0.0):
+    """The variance of x, or floor if that is larger."""
+    return max(np.mean(centred(x) ** 2), floor)
+
+
+@spread.mistake("it is summed", "Take the mean.")
+def summed(x, floor=0.0):
+    return np.sum(centred(x) ** 2)
+'''
+SLIPS = [
+    ("def values(rng):", "def values(rng)", 11, "SyntaxError"),
+    ("import numpy as np", "import numpyy as np", 2, "No module named 'numpyy'"),
+    ("x - x.mean()", "x - x.meen()", 8, "no attribute 'meen'"),
+    ("rng.normal(size=5)", "rng.norml(size=5)", 13, "In the check values"),
+    ('"x": rng', '"z": rng', 11, "does not fit spread(x, floor)"),
+    ('yield {"x": rng.normal(size=5), "floor": 0.1}', "yield 1, 2", 11, "yields a dict"),
+    ('yield {"x": rng.normal(size=5), "floor": 0.1}', "pass", 11, "gives no case"),
+    ("def values(rng)", "def values()", 11, "takes a random generator"),
+    ("points=2, ", "", 16, "points= takes a positive number"),
+    ("points=2", "points=2, hint=[]", 16, "unexpected keyword argument 'hint'"),
+    ("points=2", 'points=2, hints="Square."', 16, "hints= takes a list"),
+    ("[values]", "[values(1)]", 16, "without calling them"),
+    ("(points=2, checks=[values])", "", 16, "Write @exercise(points=10"),
+    ("points=2", 'points=2, imports=["torhc"]', 16, "not an installed library"),
+    ("points=2", 'points=2, data=["../course.toml"]', 16, "not in exercises/"),
+    ("import numpy as np", "import pandas as np", 2, 'Add imports=["pandas"]'),
+    ("points=2", "points=2, oracle=lambda x, floor: x.var(ddof=1)", 17, "oracle disagrees"),
+    ("2), floor)", "2), floor) + np.random.default_rng().random()", 17, "called again"),
+    ("return max(", "return object(), max(", 17, "cannot be compared"),
+    ("return max(", "return open('x.csv'), max(", 17, "list it in data="),
+    ("return max(", "raise NotImplementedError(", 19, "NotImplementedError"),
+    ("return max(", "raise ValueError(", 17, "say so in its docstring"),
+    ("points=2", "points=2, use=lambda f, x, floor: f(centred(x))", 7, "would go to students"),
+    ("points=2", "points=2, use=lambda f, x, floor: f(x).real.no", 16, "no attribute 'no'"),
+    ('"floor": 0.1', '"floor": centred', 7, "would go to students"),
+    ('"floor": 0.1', '"floor": object()', 11, "build it in use="),
+    ("def summed", "def spread", 22, "a name of its own"),
+    ('"""# Spread"""', "raise SystemExit", 1, "SystemExit"),
+]
+
+
+@pytest.mark.parametrize(("right", "wrong", "line", "cause"), SLIPS)
+def test_a_slip_gets_its_file_line_and_cause(drafted, right, wrong, line, cause):
+    assert right in FILE
+    with pytest.raises(UserError) as refusal:
+        drafted("spread", FILE.replace(right, wrong, 1))
+    assert str(refusal.value).startswith(f"exercises/spread.py, line {line}:")
+    assert cause in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [FILE.replace("\n", "\r\n").encode("utf-8-sig"), FILE.replace("    ", "\t").encode()],
+    ids=["from Windows", "with tabs"],
+)
+def test_a_file_saved_in_another_way_gives_the_same_exercise(drafted, data):
+    drafted("spread", FILE)
+    clean = catalog.packed(["spread"])
+    drafted("spread", data)
+    assert catalog.packed(["spread"]) == clean
+    assert gate.review("spread").faults == []
+
+
+def test_another_encoding_is_named(drafted):
+    with pytest.raises(UserError, match=r"line 12: .*\n.*not in UTF-8"):
+        drafted("spread", FILE.replace("Some values", "Données").encode("cp1252"))
+
+
+def test_latex_needs_no_raw_string(drafted):
+    drafted("spread", FILE.replace("# Spread", "# Spread\n\n" + r"$\frac{1}{n} \nabla \beta$"))
+    assert catalog.exercise("spread").text == r"$\frac{1}{n} \nabla \beta$"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "fault"),
+    [
+        ("rng.normal(size=5)", "np.arange(5.0)", "a table of results gets full marks"),
+        ('"floor": 0.1', '"floor": 99.0', "always returns the same thing"),
+        ("return np.sum(centred(x) ** 2)", "return spread(x, floor)", "summed passes every check"),
+        ("return np.sum(", "return np.summ(", "summed only raises an error"),
+    ],
+)
+def test_the_gate_refuses_what_would_misgrade(drafted, right, wrong, fault):
+    drafted("spread", FILE.replace(right, wrong))
+    assert fault in " ".join(gate.review("spread").faults)
+
+
+def test_the_gate_says_what_the_checks_would_miss(drafted):
+    drafted("spread", FILE.replace('"floor": 0.1', '"floor": 1e-9'))
+    review = gate.review("spread")
+    assert review.faults == []
+    assert "No check would notice if the argument floor were ignored." in " ".join(review.advice)
+    assert "Line 19: no check would notice if `max(" in " ".join(review.advice)
+
+
+def test_the_gate_tries_a_function_that_students_get_as_an_answer(drafted):
+    drafted(
+        "doubled",
+        """
+        from grader.author import exercise
+
+        def twice(x):
+            return x + x
+
+        def numbers(rng):
+            yield {"x": rng.normal(size=3)}
+
+        def both(doubled, x):
+            return doubled(x), twice(x)
+
+        @exercise(points=1, checks=[numbers], use=both)
+        def doubled(x):
+            return 2 * x
+        """,
+    )
+    assert "Students get twice (line 3)" in gate.review("doubled").faults[0]
+
+
+def test_a_mutant_that_loops_for_ever_is_stopped(drafted):
+    drafted(
+        "halvings",
+        """
+        from grader.author import exercise
+
+        def numbers(rng):
+            yield {"n": int(rng.integers(2, 10**6))}
+
+        @exercise(points=1, checks=[numbers])
+        def halvings(n):
+            count = 0
+            while n > 1:
+                n //= 2
+                count += 1
+            return count
+        """,
+    )
+    assert "off_by_one" in [known.id for known in Keys.public()["halvings"].mistakes]
+
+
+def test_a_result_that_is_only_rounding_error_does_not_fail_a_right_answer(drafted):
+    drafted("spread", FILE.replace("max(np.mean(centred(x) ** 2), floor)", "centred(x).sum(), x"))
+    key = Keys.public()["spread"]
+    assert gate.passes("spread", lambda x, floor: (0.0, x), key)
+    assert not gate.passes("spread", lambda x, floor: (1e-6, x), key)
+
+
+def test_a_broken_file_does_not_stop_the_test_of_another(grader, tmp_path):
+    (tmp_path / "course.toml").touch()
+    assert grader("exercise", "new", "mine", "--course", tmp_path).returncode == 0
+    assert "already there" in grader("exercise", "new", "mine", "--course", tmp_path).stderr
+    (tmp_path / "exercises" / "spread.py").write_text(FILE.replace("x.mean()", "x.mean("))
+    done = grader("exercise", "test", "--course", tmp_path)
+    assert done.returncode == 1
+    assert "✓ mine" in done.stdout and "✗ spread\n  exercises/spread.py, line 8" in done.stdout
+
+
+WORDS = re.split(r"(\w+|\s+|.)", FILE)[1::2]
+
+
+@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.randoms(use_true_random=False))
+def test_any_edit_gives_an_exercise_or_a_located_slip(drafted, chance):
+    words = list(WORDS)
+    for _edit in range(chance.randint(1, 2)):
+        place = chance.randrange(len(words))
+        pool = [w for w in WORDS if w.isidentifier() == words[place].isidentifier()]
+        words[place] = chance.choice([*pool, *["", "None", "0", "[]", "\0", "é"] * 5])
+    try:
+        made = drafted("spread", "".join(words))
+    except UserError as error:
+        assert re.match(r"exercises/spread\.py, line \d+:|The exercise spread is", str(error))
+    else:
+        catalog.use(catalog.packed(made.digests))
+        assert isinstance(gate.review("spread", seeds=[1]), gate.Review)
+
+
+LEAVES = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=4)
+    | st.dates()
+    | st.frozensets(st.integers() | st.text(max_size=2), max_size=3)
+    | arrays.arrays(
+        st.sampled_from([float, np.float32, int, bool, complex, "U2"]),
+        arrays.array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=3),
+    )
+)
+VALUES = st.recursive(
+    LEAVES,
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner, inner)
+        | st.dictionaries(st.integers() | st.sampled_from(["a", "$array"]), inner, max_size=3)
+    ),
+    max_leaves=6,
+)
+
+
+def carried(value):
+    return plain.decode(wire.unpack(wire.pack(plain.encode(value, repr))))
+
+
+def answer(expected, obtained):
+    one, other = (plain.call(lambda v=v: v, {}, [], None) for v in (expected, obtained))
+    return PartedAnswer(Sample("check", 1e-6, {}, one, parted=True), other)
+
+
+@settings(max_examples=200)
+@given(VALUES, VALUES)
+def test_any_plain_value_travels_and_any_two_can_be_compared(value, other):
+    from grader.judge import patterns
+
+    with np.errstate(all="ignore"):
+        assert all(piece.right for piece in answer(value, carried(value)).pieces)
+        if not (compared := answer(value, other)).right:
+            assert patterns.describe([compared]) and np.isfinite(compared.trace)
+            patterns.patterns([compared] * 3)
+
+
+@settings(max_examples=200)
+@given(
+    st.recursive(
+        st.sampled_from(
+            ["list", "dict", "Series", "DataFrame", "code", "set", 1, None, np.ones(2)]
+        ),
+        st.lists,
+        max_leaves=12,
+    )
+)
+def test_a_forged_result_is_merely_wrong(tree):
+    expected = plain.outcome_of(["tuple", 0.25, "word"])
+    forged = PartedAnswer(Sample("check", 1e-6, {}, expected, parted=True), plain.outcome_of(tree))
+    assert not forged.right and np.isfinite(forged.trace)
+
+
+@pytest.mark.parametrize(
+    ("expected", "obtained", "right"),
+    [
+        (np.array([1.0, 2.0]), (1, 2), True),
+        ([["a"], ["b"]], np.array([["a"], ["b"]]), True),
+        (np.zeros((0, 3)), [], True),
+        ([1, 2, 3], iter([1, 2, 3]), True),
+        ({"a": 0.3}, {"a": 0.1 + 0.2}, True),
+        (10**9, 10**9 + 1, False),
+        (10**30, 10**30 + 1, False),
+        (1.5, np.array([1.5]), False),
+        (None, 0, False),
+        ("1", 1, False),
+        ([np.nan], [0.0], False),
+        ([np.inf], [1e308], False),
+        ((1e6, 1e-3), (1e6, 2e-3), False),
+        (pd.Series([1.0, None], ["a", "b"]), pd.Series([1, None], ["a", "b"], "Int64"), True),
+        (pd.Series([1.0, 2.0], ["a", "b"]), pd.Series([1.0, 2.0]), False),
+    ],
+)
+def test_what_counts_as_the_same_result(expected, obtained, right):
+    assert answer(expected, obtained).right == right
+
+
+def test_tables_and_generators_arrive_as_they_left():
+    days = pd.date_range("2024-01-01", periods=2, tz="Europe/Paris", name="day")
+    columns = {"kind": pd.Categorical(["b", "a"], ["b", "a"], True), "n": [1, 2], "s": ["x", None]}
+    table = pd.DataFrame(columns | {"on": [datetime.date(2024, 1, 1)] * 2}, index=days)
+    for each in (table, table.set_index(["n", "on"]), table[:0], table.reset_index()):
+        pd.testing.assert_frame_equal(carried(each), each, check_freq=False)
+    for generator in (np.random.default_rng(1), np.random.RandomState(1), random.Random(1)):
+        assert carried(generator).random() == generator.random()
+
+
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("examples/exercises/*.py")))
+def test_the_examples_pass_the_gate(drafted, path):
+    drafted(path.stem, path.read_bytes())
+    assert gate.review(path.stem, seeds=[1]).faults == []
