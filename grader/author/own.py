@@ -33,6 +33,8 @@ class Sources:
     folder: Path = Path()
     digests: dict[str, str] = field(default_factory=dict)
     """By exercise. Each changes with its file or its data."""
+    public: str = ""
+    """The drafts, as `catalog.packed` gives them."""
     loaded: dict[str, "Authored"] = field(default_factory=dict)
     compiled: dict[str, "Compiled"] = field(default_factory=dict)
 
@@ -55,7 +57,7 @@ class Sources:
         shutil.rmtree(fresh, ignore_errors=True)
         if self.digests:
             shutil.copytree(self.folder, fresh, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-            index = {"exercises": catalog.packed(self.digests), "digests": self.digests}
+            index = {"exercises": self.public, "digests": self.digests}
             (fresh / _INDEX).write_text(json.dumps(index), encoding="utf-8")
             fresh.chmod(0o700)
         shutil.rmtree(released, ignore_errors=True)
@@ -110,6 +112,7 @@ def draft_of(root: Path, names: list[str]) -> Sources:
 
         sources.compiled = {name: compiled(sources.authored(name)) for name in names}
         catalog.serve(each.exercise for each in sources.compiled.values())
+    sources.public = catalog.packed(names)
     for name in names:
         authored = sources.authored(name)
         public = catalog.packed([name]).encode()
