@@ -124,7 +124,9 @@ def wine(session: nox.Session) -> None:
     uv = ["uv", "pip", "install", "-q", "--python-platform", "windows", "--python-version", "3.12"]
     ours = ["--reinstall-package", "descent-kit", ".[marking]", "hypothesis", "pytest"]
     for_torch = ["fsspec", "networkx", "setuptools", "sympy"]
-    session.run(*uv, "--target", packages, *ours, *for_torch, env={"UV_NATIVE_TLS": "1"})
+    # Later builds of these need bcryptprimitives.dll, which Wine 8 lacks.
+    older = ["pydantic==2.7.0", "rpds-py==0.18.0", "watchfiles==0.21.0"]
+    session.run(*uv, "--target", packages, *ours, *for_torch, *older, env={"UV_NATIVE_TLS": "1"})
     variables = {
         "WINEPREFIX": str(root / "prefix"),
         "WINEDEBUG": "-all",

@@ -47,7 +47,7 @@ def require_signatures(assignment: Assignment, notebook: Notebook, path: Path) -
                 )
 
 
-def rehearse(assignment: Assignment, keys: Keys, solved: Files, kit: Files, path: Path) -> None:
+def rehearse(assignment: Assignment, solved: Files, kit: Files, path: Path, keys: Keys) -> None:
     with Runner(assignment.limits) as runner, speaking("en"):
         engine = Engine(assignment.scheme, runner, keys)
         result = _grade(engine, solved, path.name)

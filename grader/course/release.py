@@ -7,19 +7,22 @@ import os
 import re
 import shutil
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.author import own
-from grader.author.keys import write_keys
 from grader.browser.runtime import Missing
 from grader.content import catalog
 from grader.course.bundles.kit import gradescope_files, kit_files
 from grader.course.bundles.wheel import Files, zipped
 from grader.course.folder import SETTINGS, Course, private_folder, settings_text, write_if_changed
+from grader.course.key_helper import building_keys
 from grader.course.rehearsal import rehearse, require_signatures
+from grader.course.settings import Assignment
 from grader.errors import UserError
 from grader.i18n import speaking
 from grader.judge.key import Keys
@@ -60,20 +63,20 @@ def prepare(root: Path, settings: str, seed: int) -> Release:
             "choose another name."
         )
     made = Release(course, draft)
+    exercises = {key for each in course.assignments.values() for key in each.scheme.points}
     with TemporaryDirectory(prefix="grader-") as scratch:
-        keys = Keys(Path(scratch, "keys"))
-        if course.keys.is_dir():
-            shutil.copytree(course.keys, keys.folder)
-        exercises = {key for each in course.assignments.values() for key in each.scheme.points}
-        write_keys(keys.folder, sorted(exercises), seed)
-        for file in filter(Path.is_file, keys.folder.iterdir()):
-            made.files[course.keys / file.name] = file.read_bytes()
-        for name, assignment in course.assignments.items():
-            with speaking(assignment.language):
-                _add_assignment(made, name, keys)
-        if not course.gradebook.exists():
-            cells.create_gradebook(empty := Path(scratch, "gradebook.db"))
-            made.files[course.gradebook] = empty.read_bytes()
+        keys = Keys(Path(scratch))
+        for file in filter(Path.is_file, course.keys.glob("*")):
+            shutil.copy(file, scratch)
+        with building_keys(keys.folder, sorted(exercises), seed):
+            rehearsals = [_add_assignment(made, each) for each in course.assignments.values()]
+            if not course.gradebook.exists():
+                made.files[course.gradebook] = cells.empty_gradebook()
+        made.files |= {course.keys / file.name: file.read_bytes() for file in keys.folder.iterdir()}
+        for assignment, rehearsal in zip(course.assignments.values(), rehearsals, strict=True):
+            rehearsal(keys)
+            bundle = gradescope_files(assignment, keys)
+            made.files[course.autograder(assignment.name)] = zipped(bundle)
     return made
 
 
@@ -123,20 +126,26 @@ def nbgraders_own(course: Course) -> set[str]:
     return {name.lower() for name in names - ours}
 
 
-def _add_assignment(made: Release, name: str, keys: Keys) -> None:
-    course = made.course
-    assignment, path = course.assignments[name], course.source_notebook(name)
-    stock = source_notebook(assignment, course.root.name)
-    source = edits.merge(stock, path)
-    notebook, made.cells[name] = generation.generate(source.notebook, path)
-    require_signatures(assignment, notebook, path)
+def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], None]:
+    """Adds all that needs no key. Returns the rehearsal, which does."""
+    course, name = made.course, assignment.name
+    path, folder = course.source_notebook(name), course.released_notebook(name).parent
     extra = _files_in(path.parent)
     for exercise in assignment.scheme.points:
         extra |= catalog.exercise(exercise).files
-    sections = released.sections(notebook)
-    blank, solved = generation.as_file(notebook), generation.as_file(source.notebook)
-    kit = kit_files(assignment, blank, script(assignment, notebook, stock), sections, extra)
-    rehearse(assignment, keys, extra | {path.name: solved}, kit, path)
+    with speaking(assignment.language):
+        stock = source_notebook(assignment, course.root.name)
+        source = edits.merge(stock, path)
+        notebook, made.cells[name] = generation.generate(source.notebook, path)
+        require_signatures(assignment, notebook, path)
+        sections = released.sections(notebook)
+        blank, solved = generation.as_file(notebook), generation.as_file(source.notebook)
+        kit = kit_files(assignment, blank, script(assignment, notebook, stock), sections, extra)
+        try:
+            page = kit_page(kit, extra, sections, notebook["metadata"]["descent"]["course"])
+        except Missing as missing:
+            page = None  # An earlier one would be out of date.
+            made.notes.append(f"No web page was written. {missing} Then run `grader release`.")
 
     if source.loses_edits:
         spare = course.spare_path(name, "source", make=False) / path.name
@@ -144,21 +153,12 @@ def _add_assignment(made: Release, name: str, keys: Keys) -> None:
         made.notes.append(
             f"Cells that you edited in {path} were generated again. Your version is {spare}."
         )
-    folder = course.released_notebook(name).parent
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(course.kit(name)) as last:
         withdrawn = set(last.namelist()) & _files_in(folder).keys()
         made.files |= dict.fromkeys(folder / file for file in withdrawn)
-    made.files |= {folder / file: content for file, content in extra.items()}
-    made.files[path] = solved
-    made.files[folder / path.name] = blank
-    made.files[course.kit(name)] = zipped(kit)
-    made.files[course.autograder(name)] = zipped(gradescope_files(assignment, keys))
-    try:
-        course_id = notebook["metadata"]["descent"]["course"]
-        made.files[course.page(name)] = kit_page(kit, extra, sections, course_id)
-    except Missing as missing:
-        made.files[course.page(name)] = None  # An earlier one would be out of date.
-        made.notes.append(f"The web pages were not written. {missing} Then run `grader release`.")
+    made.files |= {folder / file: content for file, content in (extra | {path.name: blank}).items()}
+    made.files |= {path: solved, course.kit(name): zipped(kit), course.page(name): page}
+    return partial(rehearse, assignment, extra | {path.name: solved}, kit, path)
 
 
 def _files_in(folder: Path) -> Files:

@@ -6,13 +6,11 @@ cell wait in a table of ours, and come back if the cell does.
 
 import json
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, connect
+from tempfile import TemporaryDirectory
 from uuid import uuid4
-
-from alembic.script import ScriptDirectory
-from nbgrader import api, dbutil
-from sqlalchemy import create_engine, text
 
 from grader.nbgrader.gradebook import NEW_ID, add_missing_rows, find_notebook, read_maxima
 from grader.nbgrader.released import KERNEL, Cell, roles_of, text_of
@@ -24,15 +22,21 @@ _KINDS = {
 }
 
 
-def create_gradebook(path: Path) -> None:
+def empty_gradebook() -> bytes:
     """nbgrader would run `alembic` for this, which is on PATH only in an activated environment."""
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
+    from sqlalchemy import create_engine
+
     version = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
-    engine = create_engine(f"sqlite:///{path}")
-    with engine.begin() as connection:
-        api.Base.metadata.create_all(connection)
-        connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"))
-        connection.execute(text("INSERT INTO alembic_version VALUES (:v)"), {"v": version})
-    engine.dispose()
+    with TemporaryDirectory() as scratch:
+        file = Path(scratch, "gradebook.db")
+        with closing(connect(file)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            api.Base.metadata.create_all(create_engine("sqlite://", creator=lambda: database))
+            database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+            database.execute("INSERT INTO alembic_version VALUES (?)", [version])
+        return file.read_bytes()
 
 
 def assignment_names(database: Connection) -> set[str]:

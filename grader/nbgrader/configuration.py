@@ -7,7 +7,6 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
@@ -35,6 +34,8 @@ def new_files(name: str) -> dict[str, str]:
 
 def files_to_join(root: Path) -> dict[str, str]:
     """nbgrader reads a JSON file after the instructor's own Python one, which stays as it is."""
+    from nbgrader.coursedir import CourseDirectory
+
     config = Config()
     with chdir(root):
         for loader, name in ((PyFileConfigLoader, _PYTHON), (JSONFileConfigLoader, _JSON)):
@@ -56,10 +57,11 @@ def files_to_join(root: Path) -> dict[str, str]:
     return {_JSON: json.dumps(content, indent=2) + "\n"}
 
 
-def require_usual_layout(folders: CourseDirectory, root: Path) -> None:
+def require_usual_layout(folders: Any, root: Path) -> None:
+    """`folders` is nbgrader's CourseDirectory."""
     if Path(folders.root).resolve() != root.resolve():
         raise UserError(f"{root / _PYTHON} puts the course in {folders.root}. Use that folder.")
-    usual = CourseDirectory(root=folders.root)
+    usual = type(folders)(root=folders.root)
     gradebook = Path(folders.db_url.removeprefix("sqlite:///")).resolve()
     unusual = ["db_url"] * (gradebook != (root / "gradebook.db").resolve())
     for setting in ("directory_structure", *_FOLDERS):

@@ -5,8 +5,6 @@ from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
-import nbformat
-
 from grader.course.stored import fingerprint
 from grader.errors import UserError
 from grader.nbgrader.released import (
@@ -107,6 +105,8 @@ def _make_question(
 
 
 def _read(path: Path) -> Notebook:
+    import nbformat
+
     try:
         notebook: Notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook)

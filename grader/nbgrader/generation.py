@@ -1,13 +1,12 @@
-"""Turns a source notebook into the students', in memory, with nbgrader's own preprocessors."""
+"""Turns a source notebook into the students', in memory, with nbgrader's own preprocessors.
+
+nbgrader and nbformat take seconds to import, so a release does that once its keys are under way.
+"""
 
 import logging
 from copy import deepcopy
 from pathlib import Path
 from typing import NamedTuple
-
-import nbformat
-from nbgrader import preprocessors
-from traitlets.config import Config
 
 from grader.author.stubs import CODE_STUB
 from grader.errors import UserError
@@ -26,6 +25,10 @@ class Generated(NamedTuple):
 
 
 def generate(source: Notebook, path: Path) -> Generated:
+    import nbformat
+    from nbgrader import preprocessors
+    from traitlets.config import Config
+
     notebook = nbformat.from_dict(source)
     options = {"config": Config({"ClearSolutions": CLEAR_SOLUTIONS}), "log": logging.Logger("", 99)}
 
@@ -44,4 +47,6 @@ def generate(source: Notebook, path: Path) -> Generated:
 
 
 def as_file(notebook: Notebook) -> bytes:
+    import nbformat
+
     return f"{nbformat.writes(nbformat.from_dict(notebook))}\n".encode()
