@@ -10,9 +10,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from grader.content.wording import decimals
 from grader.i18n import _, speaking
 from grader.result import Curve
-from grader.student.rendering import decimals, template
+from grader.student.rendering import template
 from grader.worker.messages import Array
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 66, 382, 28, 200

@@ -8,6 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
+from grader.content.wording import decimals
 from grader.i18n import _, current_language
 from grader.result import MARKS, Excerpt
 
@@ -21,7 +22,6 @@ _PYTHON = re.compile(
     rf"`([^`\n]+)`|(\b\w{{1,40}}(?:\[[\d, ]+\])?=(?:{_NUMBERS}|-?\d(?:[\d.e+-]*\d)?)"
     rf"|(?<![\w\]])(?:{_NUMBERS}))"
 )
-_DECIMAL = re.compile(r"(?<![\w.])(\d+)\.(\d+)(?!\.?\d)")
 # Pygments would take longer to colour a class's code than the class takes to grade.
 _TOKEN = re.compile(
     rf"""(?P<comment>\#.*|(?P<quotes>"{{3}}|'{{3}})[\s\S]*?(?:(?P=quotes)|\Z))
@@ -38,11 +38,6 @@ def template(name: str) -> Template:
 
 def number(value: float) -> str:
     return decimals(f"{value:g}")
-
-
-def decimals(text: str) -> str:
-    """With the decimal sign of the reader's language."""
-    return _DECIMAL.sub(r"\1,\2", text) if current_language() == "fr" else text
 
 
 def prose(text: str, verbatim: bool = False) -> Markup:

@@ -1,6 +1,9 @@
 """`grader marking`, `grader marks`, and marks typed into grades.csv."""
 
 import csv
+import html
+import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -17,7 +20,18 @@ from grader.course.marking.merging import merge
 from grader.course.marking.pages import write_pages
 from grader.course.marks import read_marks
 from grader.errors import UserError
-from tests.course.classroom import MOMENTUM, gradebook, grades, hand_in, mark_by_hand, notebook, put
+from grader.lms.export import export
+from tests.course.classroom import (
+    MOMENTUM,
+    edited,
+    gradebook,
+    grades,
+    hand_in,
+    mark_by_hand,
+    notebook,
+    put,
+)
+from tests.lms.campus import zipped
 
 HEADER = "student,item,points,comment\n"
 
@@ -265,3 +279,35 @@ def test_an_old_copy_of_the_grades_undoes_no_new_score(course):
     put(path, left_open)
     with pytest.raises(UserError, match="old copy"):
         grade_class(course, "essay")
+
+
+def test_marks_follow_a_student_whom_moodle_names_later(pristine, tmp_path):
+    course = Course.open(shutil.copytree(pristine, tmp_path / "course"))
+    work = json.dumps(notebook(course, "essay", momentum=MOMENTUM, large_beta="Elle oscille."))
+    download = {"Ada L_41_assignsubmission_file/essay.ipynb": work}
+    grade_class(course, "essay", zipped(tmp_path / "download.zip", download))
+    write_pages(course, "essay", tmp_path, "1", False)
+    type_in(course, "moodle-essay-41,10,", "moodle-essay-41,9,")
+    sheet = (
+        "Identifier,Full name,Email address,Grade,Maximum grade,Last modified (grade)\n"
+        "Participant 41,Ada L,ada@example.org,,14,-\n"
+    )
+    export(course, "essay", put(tmp_path / "sheet.csv", sheet), tmp_path / "upload")
+    take(course, HEADER + "moodle-essay-41,large_beta,3,")
+    assert manual(course) == {"ada@example.org": {"momentum": 9, "large_beta": 3}}
+
+
+def test_the_line_on_the_class_page_gives_credit_and_redraws_only_its_pages(course):
+    wrong = notebook(course, "essay", momentum=MOMENTUM.replace("p - eta", "p + eta"))
+    hand_in(course, "ada", wrong, "essay.ipynb", "essay")
+    grade_class(course, "essay")
+    folder = course.results("essay")
+    (line,) = re.findall(r'class="credit">(.*)</pre>', (folder / "index.html").read_text("utf-8"))
+    untouched = put(folder / "students" / "007.html", "as it was")
+    mark_by_hand(course, "ada", "large_beta", 1, name="essay")
+    grade_class(course, "essay")
+    assert untouched.read_text() == "as it was"
+
+    course = edited(course, "points = 10", f"points = 10\n{html.unescape(line)}")
+    assert grade_class(course, "essay").graded == 0
+    assert '"total">6/14<' in (folder / "students" / "ada.html").read_text("utf-8")

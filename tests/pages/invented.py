@@ -1,12 +1,10 @@
 """Marks made directly, so that pages can be tested without grading."""
 
-from dataclasses import MISSING, fields
-
 from grader.course import settings
 from grader.course.identity import Identity
 from grader.course.marks import make_marks
 from grader.course.stored import Stored
-from grader.course.submissions import Submission
+from grader.course.submissions import Receipt, Submission
 from grader.nbgrader.gradebook import Comment, Entry, Grade
 from grader.result import CheckResult, Excerpt, ExerciseResult, Result
 
@@ -39,6 +37,6 @@ def mark(task, student, *wrong, manual=(), comments=(), answers=(), name="", **m
         grades={key: Grade("", None, value, None, False) for key, value in dict(manual).items()},
         comments={key: Comment("", None, text) for key, text in dict(comments).items()},
     )
-    unknown = {each.name: None for each in fields(Submission) if each.default is MISSING}
-    known = {"student": student, "identity": Identity(id=student, name=name)}
-    return make_marks(task, [Submission(**unknown | known)], {student: stored}, {student: entry})[0]
+    who = Identity(id=student, name=name)
+    submission = Submission(student, None, "", who, None, None, Receipt(who))
+    return make_marks(task, [submission], {student: stored}, {student: entry})[0]

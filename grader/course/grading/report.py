@@ -13,13 +13,13 @@ from rich.text import Text
 
 from grader.course import lateness
 from grader.course.folder import Course
-from grader.course.grading.filing import Filed
+from grader.course.grading.collect import Filed
+from grader.course.identity import one_line
 from grader.course.marks import Mark
 from grader.course.pages import table
 from grader.course.pages.results import INDEX
 from grader.course.settings import Assignment
 from grader.course.submissions import TIMESTAMP
-from grader.lms.upload.summary import one_line
 
 _MOST_ROWS = 30
 _MOST_CONCERNS = 15

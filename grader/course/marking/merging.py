@@ -14,7 +14,7 @@ from grader.course.marking.rows import Row, points_in, read_rows, refuse
 from grader.course.schema import did_you_mean
 from grader.course.submissions import read_submissions
 from grader.errors import UserError
-from grader.lms.sheets.grid import id_key
+from grader.lms.grid import id_key
 from grader.nbgrader import gradebook, manual
 from grader.nbgrader.gradebook import Entry
 
@@ -120,7 +120,7 @@ def _roll(desk: Desk, entries: dict[str, Entry]) -> list[dict[str, set[str]]]:
     for mark in desk.marks:
         exact[mark.student].add(mark.student)
         hidden = alias(entries[mark.student]) if mark.student in entries else ""
-        for key in filter(None, (mark.student, mark.identity.id, hidden)):
+        for key in filter(None, (mark.student, mark.identity.id, *mark.aliases, hidden)):
             ids[id_key(key)].add(mark.student)
         names[fold(mark.name)].add(mark.student)
     return [exact, ids, names]

@@ -131,7 +131,9 @@ def _shown(item: str, mark: Mark, work: Work, entry: Entry, hide_names: bool) ->
     answer = work.writing.answers.get(item, "")
     other = work.writing.elsewhere(not hide_names, _MOST_OTHER_TEXT)
     if hide_names:  # Work is often signed. In an answer, a lone "Adam" may be the optimiser.
-        words = filter(None, (mark.name, mark.student, mark.identity.id, *mark.name.split()))
+        words = filter(
+            None, (mark.name, mark.student, mark.identity.id, *mark.aliases, *mark.name.split())
+        )
         other = re.sub(rf"(?i)\b({'|'.join(map(re.escape, words))})\b", "…", other)
         answer = answer.replace(mark.name, "…") if " " in mark.name else answer
     return {

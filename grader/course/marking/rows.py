@@ -23,7 +23,7 @@ class Row:
 
 def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
     """The rows below the header, which is the first line that has all these columns."""
-    from grader.lms.sheets.grid import SEPARATORS, lines, read_text
+    from grader.lms.grid import SEPARATORS, lines, read_text
 
     text = read_text(path)
     for separator in SEPARATORS:

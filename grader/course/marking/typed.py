@@ -12,6 +12,7 @@ from sqlite3 import Connection
 from grader.course.folder import Course, write_if_changed
 from grader.course.marking.rows import Row, number_in, points_in, read_rows, refuse
 from grader.course.settings import Assignment
+from grader.course.submissions import read_submissions
 from grader.errors import UserError
 from grader.nbgrader import gradebook, manual
 from grader.nbgrader.gradebook import Entry, Grade
@@ -56,9 +57,14 @@ def take_typed(course: Course, assignment: Assignment, database: Connection) -> 
         rows = read_rows(path, ["student"])
     except UserError as error:
         raise UserError(f"{error}\n{outcome}") from None
-    from grader.lms.sheets.grid import id_key
+    from grader.lms.grid import id_key
 
     entries = gradebook.read_entries(database, assignment.name)
+    for each in read_submissions(course, assignment.name):
+        # A student's id may have changed since the file was written.
+        known = [each.student, each.receipt.former]
+        if entry := next((entries[name] for name in known if name in entries), None):
+            entries |= {name: entry for name in known if name in history and name not in entries}
     students = {*history, *entries}
     respelt: dict[str, list[str]] = {}
     for student in students:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from grader.content.handout import Section
+from grader.content.wording import decimals
 from grader.course.marks import Mark
 from grader.course.pages.markdown import rendered
 from grader.i18n import _, speaking
 from grader.result import ExerciseResult
 from grader.student.page import Card, result_page, with_hints
-from grader.student.rendering import decimals, number
+from grader.student.rendering import number
 
 
 def feedback_page(mark: Mark, questions: Mapping[str, Section] | None = None) -> bytes:
