@@ -10,6 +10,7 @@ import importlib
 import json
 import logging
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -87,25 +88,28 @@ def prepare(kit: Path, description: dict[str, Any]) -> Path:
 
 
 def provide(*modules: str) -> bool:
-    """In a kit, installs those of its libraries that are missing. True if it installed any."""
+    """In a kit, installs those of its libraries that are missing. True if they are all there."""
     if (record := _record()) is None:
         return False
-    later = record["later"]
-    missing = [name for name in modules if name in later and not find_spec(name)]
-    versions = {name: value for name, value in record["versions"].items() if name != "numpy"}
-    if not missing:
-        return False
-    if not _install(record, [later[name] for name in missing], ", ".join(missing), versions):
-        print(_OFFLINE[record["language"]].format(names=", ".join(missing)), file=sys.stderr)
-        return False
     importlib.invalidate_caches()
-    return True
+    later = record["later"]
+    if missing := [name for name in modules if name in later and not find_spec(name)]:
+        names, wanted = ", ".join(missing), [later[name] for name in missing]
+        versions = {name: each for name, each in record["versions"].items() if name != "numpy"}
+        if not _install(record, wanted, names, versions):
+            print(_OFFLINE[record["language"]].format(names=names), file=sys.stderr)
+        importlib.invalidate_caches()
+    return all(name in later and find_spec(name) for name in modules)
+
+
+def provide_imported(cell: str) -> None:
+    """A notebook runs a cell's imports itself, before any check can see them."""
+    provide(*dict.fromkeys(re.findall(r"^[ \t]*(?:import|from)[ \t]+(\w+)", cell, re.MULTILINE)))
 
 
 def open_notebook(arguments: list[str]) -> int:
     """Runs JupyterLab, whose pages and kernels lie beside the shared libraries."""
-    provide("jupyterlab")
-    if (record := _record()) is None or not find_spec("jupyterlab"):
+    if not (provide("jupyterlab") and (record := _record())):
         return 2
     data = Path(record["shared"], "share", "jupyter")
     variables = {
