@@ -36,8 +36,8 @@ def between_files(best: ExerciseResult, attempts: Sequence[Tried]) -> ExerciseRe
 def for_text_cell(unwritten: ExerciseResult, cell: str | None) -> ExerciseResult:
     if cell is None:
         return unwritten
-    text = _("{name} is in a text cell, where it cannot run: {cell}. Make that a code cell.")
-    reason = text.format(name=unwritten.id, cell=cell)
+    text = _("The code is in a text cell, where it cannot run: {cell}. Make that a code cell.")
+    reason = text.format(cell=cell)
     return waiting(replace(unwritten, message=""), _("in a text cell"), reason)
 
 

@@ -82,7 +82,7 @@ class Readings:
             self._wholes[script.name] = replace(program, scratch_seconds=SCRATCH_SECONDS[0])
         whole = self._remembered(exercise, key, script, self._wholes[script.name])
         if not (first.found_function and whole.found_function):
-            return whole if whole.found_function else first
+            return first if first.found_function else whole
         return max(whole, first, key=lambda each: _merit(each.result))
 
     def judged(self, exercise: Exercise, key: Key, script: Script, program: Program) -> Tried:

@@ -11,6 +11,7 @@ import sys
 import time
 import traceback
 from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -172,18 +173,16 @@ class Loaded:
                     self._hold(stored)
 
     def _execute(self, code: CodeType, module: ModuleType) -> BaseException | None:
-        is_timed = self._timer and self._statement >= 0
-        outer = self._time(self._statement if is_timed else None)
+        timer = self._timer if self._statement >= 0 else None
+        outer = timer.switch(self._statement) if timer else None
         try:
             exec(code, vars(module))
         except BaseException as error:
             return error
         finally:
-            self._time(outer)
+            if timer:
+                timer.switch(outer)
         return None
-
-    def _time(self, statement: int | None) -> int | None:
-        return self._timer.switch(statement) if self._timer else None
 
     def _give_up(self, module: ModuleType, fragment: Fragment, error: SyntaxError) -> None:
         """A definition that Python cannot read is still the last one."""
@@ -251,16 +250,14 @@ class Loaded:
         return None
 
     def _library(self, name: str, fromlist: Sequence[str], importer: FrameType) -> object:
-        timed = self._time(None)  # A library's time to load is no scratch work.
+        load = partial(builtins.__import__, name, None, None, fromlist, 0)
         try:
-            return builtins.__import__(name, None, None, fromlist, 0)
+            return self._timer.excusing(load) if self._timer else load()
         except ModuleNotFoundError as error:
             is_whole_package = error.name == name.partition(".")[0]
             if not is_whole_package or "*" in fromlist or _is_prepared(importer):
                 raise
             return Unavailable(error, lambda: self._statement >= 0)
-        finally:
-            self._time(timed)
 
     def _module(self, key: str) -> ModuleType:
         parent_key, _, child = key.rpartition(".")

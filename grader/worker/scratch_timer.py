@@ -27,6 +27,8 @@ class ScratchTimer:
         self._started = self._allowance = self._next_look = 0.0
         # Tracing works everywhere, but slows Python's own loops several times.
         self._has_alarm = sys.platform in ("linux", "darwin") and hasattr(signal, "setitimer")
+        if self._has_alarm:
+            signal.signal(signal.SIGPROF, self._interrupt)
         self.statement: int | None = None
         """The one being timed."""
 
@@ -36,22 +38,38 @@ class ScratchTimer:
 
     def switch(self, statement: int | None) -> int | None:
         """Time this statement from now on, or none. Returns the one that was being timed."""
-        before, self.statement = self.statement, None
-        now = time.process_time()
+        before, now = self.statement, time.process_time()
         if before is not None:
             self._left -= now - self._started
         self._started, self._allowance = now, max(_LEAST, SHARE * self._left)
-        self._progress(-1 if statement is None else statement, self._allowance + _GRACE)
-        if self._has_alarm:
-            signal.signal(signal.SIGPROF, self._interrupt)
-            # It goes on ringing, for a loop with a bare `except`.
-            seconds = 0 if statement is None else self._allowance
-            signal.setitimer(signal.ITIMER_PROF, seconds, 0.002)
+        self._arm(statement, self._allowance)
+        return before
+
+    def excusing(self, load: Callable[[], object]) -> object:
+        """The time that a library takes to load is no scratch work."""
+        if (statement := self.statement) is None:
+            return load()
+        self._arm(None, 0)
+        began, modules = time.process_time(), len(sys.modules)
+        try:
+            return load()
+        finally:
+            now = time.process_time()
+            self._started += now - began if len(sys.modules) > modules else 0
+            remaining = self._started + self._allowance - now
+            self._arm(statement, max(_LEAST, remaining))
+            if remaining <= 0:  # A loop of imports would otherwise put off the alarm for ever.
+                raise OutOfTime
+
+    def _arm(self, statement: int | None, seconds: float) -> None:
+        self.statement = None
+        self._progress(-1 if statement is None else statement, seconds + _GRACE)
+        if self._has_alarm:  # It goes on ringing, for a loop with a bare `except`.
+            signal.setitimer(signal.ITIMER_PROF, 0 if statement is None else seconds, 0.002)
         else:
             self._next_look = 0.0
             sys.settrace(None if statement is None else self._trace)
         self.statement = statement
-        return before
 
     def _interrupt(self, _signal: int, frame: FrameType | None) -> None:
         while frame and not frame.f_code.co_filename.startswith(_OURS):

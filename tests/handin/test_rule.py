@@ -1,15 +1,22 @@
 """What is right in plain Python gets full marks, and scratch work takes none away."""
 
+import signal
+import sys
 from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.content import catalog
 from grader.handin.reading import read_handin
 from grader.judge import readings
+from grader.worker.jobs import pack_job
+from grader.worker.messages import Call, Program
+from grader.worker.replies import unpack_reply
 from grader.worker.runner import SPAWN_VARIABLE, Runner
-from tests.handin.helpers import cells, returning, write
+from grader.worker.session import Session
+from tests.handin.helpers import call_once, cells, returning, write
 
 CONSTANTS = [
     "K = 1",
@@ -92,6 +99,7 @@ def test_composed_programs(_hurried, verdict, tmp_path_factory, constant, helper
         "while True:\n    try:\n        while True: pass\n    except:\n        pass",
         "for n in range(9): open(str(n), 'wb').truncate(10**7)\nimport threading as t\n"
         "t.Event().wait()",
+        "while True:\n    import math, matplotlib",
         "while True: pass\n" * 40,
         "sum(range(10**15))\n" * 40,
     ],
@@ -139,8 +147,22 @@ def test_a_long_chain_of_functions_and_calls(verdict):
 
 
 def test_a_library_that_is_allowed_but_absent_makes_the_grade_wait(grade, monkeypatch):
-    from grader.content import catalog
-
     monkeypatch.setitem(catalog.own(), "f", replace(catalog.exercise("f"), imports=["absent"]))
     result = grade(cells("from absent import one\n" + returning("one()")))
     assert (result.points, result.exercises[0].missing_library) == (None, "absent")
+
+
+def test_a_loop_of_imports_is_interrupted_like_any_other(_hurried, verdict):
+    source = "def main():\n    global K\n    K = 1\n    while True: import math, torch\nmain()\n"
+    assert verdict(cells(source + returning("K"))).status == "passed"
+
+
+def test_statements_are_interrupted_where_there_is_no_alarm(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.delattr(signal, "setitimer", raising=False)
+    script = cells("J = 0\nwhile True: J = 1\nK = int(J)\n" + returning("K")).scripts[0]
+    main = tuple(statement.fragment for statement in script.statements)
+    job = pack_job(Program(("f",), main, scratch_seconds=0.05), [Call(call_once, {})])
+    reply = unpack_reply(Session(len, lambda statement, seconds: None).answer(job), 1)
+    assert (reply.outcomes, reply.skipped) == ([1], {2: ""})
