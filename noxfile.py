@@ -106,7 +106,7 @@ def instructor(session: nox.Session) -> None:
 
 @nox.session
 def wine(session: nox.Session) -> None:
-    """Test the instructor's half on Windows Python. Needs wine and micromamba on PATH."""
+    """Test the instructor's half on Windows Python. Needs Wine, micromamba and MinGW's ld."""
     install(session, "uv")
     root = Path(session.virtualenv.location).resolve()
     python = root / "windows" / "python" / "python.exe"  # Any higher, it would adopt this venv.
@@ -115,8 +115,11 @@ def wine(session: nox.Session) -> None:
         create = ["micromamba", "create", "-qy", "-c", "conda-forge", "--platform", "win-64"]
         session.run(*create, "-p", python.parent, "python=3.12", external=True)
         shutil.rmtree(python.parent / "lib", ignore_errors=True)  # Wine would take it for Lib.
-    # Wine 8 lacks a function that this calls, and `platform` does without it.
+    # Wine 8 lacks a function that _wmi calls, and the DLL from which Rust takes random bytes.
     (python.parent / "DLLs" / "_wmi.pyd").unlink(missing_ok=True)
+    (exports := root / "random.def").write_text("EXPORTS ProcessPrng=advapi32.SystemFunction036\n")
+    link = ["x86_64-w64-mingw32-ld", "--shared", "--entry=0", str(exports), "-o"]
+    session.run(*link, python.parent / "bcryptprimitives.dll", external=True)
     if not (packages / "torch").exists():
         windows = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary=:all:"]
         session.install(*windows, "--no-deps", "--no-compile", "--target", str(packages), TORCH)
@@ -124,9 +127,7 @@ def wine(session: nox.Session) -> None:
     uv = ["uv", "pip", "install", "-q", "--python-platform", "windows", "--python-version", "3.12"]
     ours = ["--reinstall-package", "descent-kit", ".[marking]", "hypothesis", "pytest"]
     for_torch = ["fsspec", "networkx", "setuptools", "sympy"]
-    # Later builds of these need bcryptprimitives.dll, which Wine 8 lacks.
-    older = ["pydantic==2.7.0", "rpds-py==0.18.0", "watchfiles==0.21.0"]
-    session.run(*uv, "--target", packages, *ours, *for_torch, *older, env={"UV_NATIVE_TLS": "1"})
+    session.run(*uv, "--target", packages, *ours, *for_torch, env={"UV_NATIVE_TLS": "1"})
     variables = {
         "WINEPREFIX": str(root / "prefix"),
         "WINEDEBUG": "-all",
