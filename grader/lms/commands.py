@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -56,8 +57,14 @@ def push(name: str, course: Path, dry_run: bool, yes: bool, overwrite_grades: bo
 @click.command()
 @click.argument("name")
 @course_option
+@click.option("--isolation", type=click.Choice(["sandbox", "browser"]), help="As for `grade`.")
 @click.option("--trust-submissions", is_flag=True, help="As for `grade`.")
-def pull(name: str, course: Path, trust_submissions: bool) -> None:
+def pull(
+    name: str,
+    course: Path,
+    isolation: Literal["sandbox", "browser"] | None,
+    trust_submissions: bool,
+) -> None:
     """Fetch from Moodle the hand-ins that have changed, and grade them."""
     opened = open_course(course)
     from grader.course.grading import report, run
@@ -65,7 +72,9 @@ def pull(name: str, course: Path, trust_submissions: bool) -> None:
 
     filed = pull(opened, name)
     if opened.students(name):
-        report.show(replace(run.grade_class(opened, name, trust=trust_submissions), filed=filed))
+        trust = trust_submissions and not isolation
+        graded = run.grade_class(opened, name, trust=trust, isolation=isolation)
+        report.show(replace(graded, filed=filed))
 
 
 COMMANDS = [export, pull, push]

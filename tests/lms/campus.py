@@ -27,6 +27,18 @@ questions = { large_beta = 4 }
 exercises = ["conditioning", "steps_to_shrink", "sgd"]
 points = { conditioning = 5, steps_to_shrink = 3, sgd = 2 }
 """
+TERM = """\
+timezone = "Europe/Paris"
+late = { percent_per_day = 10, max_percent = 50 }
+
+[assignments.week5]
+exercises = ["inverse_time"]
+
+[assignments.week4]
+exercises = ["inverse_time", "newton_leaves"]
+points = { inverse_time = 10, newton_leaves = 30 }
+due = 2026-12-10T23:59:00+01:00
+"""
 LATE_POLICY = "due = 2026-10-05T23:59:00\nlate = { percent_per_day = 10 }\n"
 SGD = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
 WORK = {

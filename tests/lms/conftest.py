@@ -6,7 +6,7 @@ import pytest
 from grader.course.creation import init
 from grader.course.folder import Course
 from grader.course.grading.run import grade_class
-from tests.lms.campus import SETTINGS, WORK, download, zipped
+from tests.lms.campus import SETTINGS, TERM, WORK, download, zipped
 
 
 @pytest.fixture(scope="session")
@@ -60,3 +60,16 @@ def moodle(graded):
 @pytest.fixture
 def canvas(graded):
     return graded("canvas-zip-members")
+
+
+@pytest.fixture(scope="session")
+def pristine_term(tmp_path_factory):
+    path = tmp_path_factory.mktemp("term") / "course"
+    init(path, settings=TERM)
+    return path
+
+
+@pytest.fixture
+def term(pristine_term, tmp_path):
+    """A course for the hand-ins that a real Moodle gave."""
+    return Course.open(shutil.copytree(pristine_term, tmp_path / "course"))

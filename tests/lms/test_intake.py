@@ -8,6 +8,7 @@ import pytest
 from grader.course.identity import Identity
 from grader.errors import UserError
 from grader.lms.downloads import open_class
+from grader.lms.members import zipped as zip_bytes
 from tests.lms.campus import download, members, unzipped, zipped
 
 MOODLE = [f"moodle-quiz-{number}" for number in range(4101, 4107)]
@@ -233,3 +234,46 @@ def test_a_script_called_index_is_somebodys_work(tmp_path):
     folder = unzipped(tmp_path / "class", {"index.py": "", "ann.py": "", "index.html": ""})
     with open_class(folder) as found:
         assert [delivery.student for delivery in found.deliveries] == ["ann", "index"]
+
+
+ANSWER = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
+
+
+@pytest.fixture(params=["folder", "zip"])
+def given(request, tmp_path):
+    if request.param == "folder":
+        return lambda files: opened(unzipped(tmp_path / "class", files))
+    return lambda files: opened(zipped(tmp_path / "class.zip", files))
+
+
+@pytest.mark.parametrize("others", [["bob/2027-01-01-10-00-00/a.py"], []])
+def test_dated_folders_are_attempts(others, given):
+    dates = ["2027-01-01-10-00-00/old.py", "2027-01-02-09-00-00/new.py"]
+    dates.append("2027-01-02-09-00-00.ceg/execution.txt")
+    names = ["Report.txt", *(f"ann/{name}" for name in dates), *others]
+    found, unplaced = given(dict.fromkeys(names, ANSWER))
+    assert (len(found), list(unplaced)) == (1 + len(others), ["Report.txt"])
+    assert (list(found["ann"].files), found["ann"].timestamp) == (
+        ["new.py"],
+        datetime(2027, 1, 2, 9),
+    )
+
+
+def test_a_class_inside_other_folders(given):
+    names = ["Sheet 1.csv", "notes.pdf", "Submissions/Roe_101/a.py", "Submissions/Poe_102/b.py"]
+    found, _ = given({f"Sheet 1/{name}": ANSWER for name in names})
+    assert files_of(found) == {"Poe_102": ["b.py"], "Roe_101": ["a.py"]}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        dict.fromkeys(["week4/ann.py", "week4/bob.py"], ANSWER),
+        dict.fromkeys(["A/ann/a.py", "A/bob/a.py", "B/cy/a.py", "B/dan/a.py"], ANSWER),
+        {"all.zip": zip_bytes({"ann/a.py": ANSWER.encode(), "bob/a.py": ANSWER.encode()})},
+    ],
+    ids=["a lone folder", "sections", "a zip in a folder"],
+)
+def test_a_class_is_never_taken_for_one_student(files, tmp_path):
+    with pytest.raises(UserError, match="several students"):
+        opened(unzipped(tmp_path / "class", files))

@@ -164,3 +164,10 @@ def test_a_mapping_is_read_by_its_headers(graded, tmp_path):
     swapped = "ID_in_sheet;Student\nmmartin;brightspace-73004\nmmartin2;brightspace-73005\n"
     expected = exported(course, tmp_path, sheet, mapping=NAMESAKES)
     assert exported(course, tmp_path, sheet, mapping=swapped) == expected
+
+
+@pytest.mark.parametrize("name", ["Иван", "Zoé", "王", "Ångström"])
+def test_a_short_mapping_in_utf8_is_read_as_utf8(name, grading, tmp_path):
+    mapping = f"student,id_in_sheet\n{name},nsmith\n"
+    rows = exported(grading({f"{name}.py": RIGHT}), tmp_path, MOODLE, mapping=mapping)
+    assert column(rows, "Grade")[-1] == "16.00"

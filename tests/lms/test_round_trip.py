@@ -1,17 +1,25 @@
 """Each sample, from the download to every cell of the sheet that goes back."""
 
+import ast
+import io
 import re
 import shutil
+import zipfile
 
+import nbformat
 import pytest
 
+from grader.course.grading.run import grade_class
 from grader.errors import UserError
 from grader.lms.export import export
+from grader.lms.members import zipped as zip_bytes
 from tests.course.classroom import put
 from tests.lms.campus import (
     NAMESAKES,
     OUT_OF_20,
     SAMPLES,
+    WORK,
+    as_notebook,
     download,
     exported,
     imported,
@@ -162,3 +170,29 @@ def test_without_a_sheet(grading, tmp_path):
         ["moodle-quiz-4102", "Siobhán OBrien", "5", "3", "0", "8"],
     ]
     assert list(pages(tmp_path))[1] == MOODLE_PAGES[1]
+
+
+def test_canvas_feedback_opens_under_the_students_file_name(grading, tmp_path, capsys):
+    code = WORK["sobrien"]
+    files = {
+        "lefèvreéloïse_52001_9001_hand-in.zip": zip_bytes({"a.py": code.encode()}),
+        "obriensiobhán_52002_9002_a.ipynb": as_notebook(code),
+        "martinmarie_52004_9003_a.pdf": "",
+        "martinmarie_52004_9004_a.py": code,
+    }
+    exported(grading(files), tmp_path, sample_text("canvas-gradebook"), column="88123")
+    with zipfile.ZipFile(tmp_path / "out" / "feedback.zip") as upload:
+        archive, notebook, script = (upload.read(name) for name in upload.namelist())
+        assert upload.namelist()[2] == "martinmarie_52004_9004_feedback.py"
+    assert b"16/20" in zipfile.ZipFile(io.BytesIO(archive)).read("feedback.html")
+    nbformat.validate(notebook := nbformat.reads(notebook.decode(), 4))
+    assert "16 / 20" in notebook.cells[0].source
+    assert (ast.parse(script).body, b"16 / 20" in script) == ([], True)
+
+
+def test_an_older_canvas_zip_does_not_replace_newer_work(grading, tmp_path):
+    course = grading({"leeann_5_9002_a-1.py": WORK["elefevre"]})
+    older = zipped(tmp_path / "older.zip", {"leeann_5_9001_a.py": WORK["xwang"]})
+    assert grade_class(course, "quiz", older, trust=True).marks[0].total == 10
+    newer = zipped(tmp_path / "newer.zip", {"leeann_5_9003_a-2.py": WORK["xwang"]})
+    assert grade_class(course, "quiz", newer, trust=True).marks[0].total == 2

@@ -153,7 +153,7 @@ class Moodle(Lms):
             return [
                 *steps,
                 'In Grades, choose "Import", "CSV file" and give {sheet}. Map users by '
-                f"{sheet.header[sheet.columns('id')[0]]}, and the last column to the assignment.",
+                f"{sheet.header[sheet.columns('id')[0]]}, and the grades to the assignment.",
             ]
         steps.append(
             'Only then, with Moodle in the sheet\'s language, choose "Upload grading worksheet": '
