@@ -89,19 +89,16 @@ def _decoded(output: Array, most: int) -> Iterator[Epoch]:
 def _faults(aspect: str, n: int, calls: list[Epoch]) -> list[object]:
     rows = np.concatenate([np.empty(0), *calls[0]])
     if aspect == "rows":
-        distinct = np.unique(rows)
-        known = np.isin(distinct, np.arange(n))
-        missing = np.setdiff1d(np.arange(n), distinct)
+        batches = [set(batch.tolist()) for batch in calls[0]]
+        distinct, known = set(rows.tolist()), set(range(n))
+        missing = known - distinct
         return [
-            not known.all(),
-            any(
-                np.isin(after, before).sum() > len(before) / 2
-                for before, after in pairwise(calls[0])
-            ),
+            not distinct <= known,
+            any(len(before & after) > len(before) / 2 for before, after in pairwise(batches)),
             len(distinct) < len(rows),
             len(missing) > 0,
             # Unlike drop_last, this leaves out the same rows in every epoch.
-            len(missing) > 1 and np.ptp(missing) < len(missing),
+            len(missing) > 1 and max(missing) - min(missing) < len(missing),
         ]
     if aspect == "order":
         neighbours = sum((np.diff(np.sort(batch)) == 1).sum() for batch in calls[0])

@@ -18,7 +18,7 @@ def _call(key: Key, settings: Arguments) -> Call:
 def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
     (sample,), (data,) = key.published, key.data.values()
     rows, lowest = data["rows"], data["lowest"]
-    epochs = np.arange(model.EPOCHS) + 1.0
+    epochs = range(1, model.EPOCHS + 1)
     constant, (lesson,) = losses(rows, np.full_like(sample.expected, ETA0)), data["losses"]
     lines = [
         Line("guide", epochs, constant - lowest, _("constant η = {eta:g}").format(eta=ETA0)),

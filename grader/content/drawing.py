@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,8 +22,8 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3
 GUIDE = "#555555"
 """For thresholds and their notes."""
 
-_RING = {"marker": "o", "fillstyle": "none", "markersize": 9}
-_CROSS = {"marker": "X", "markersize": 9, "markeredgecolor": "white"}
+_RING: dict[str, Any] = {"marker": "o", "fillstyle": "none", "markersize": 9}
+_CROSS: dict[str, Any] = {"marker": "X", "markersize": 9, "markeredgecolor": "white"}
 # Matplotlib's arithmetic overflows well before the largest float.
 _LARGEST = 1e30
 # A run that blows up may stretch an axis this many times the expected range, and no further.
@@ -97,7 +97,7 @@ def compare_paths(
     axes.plot(*expected.T, color=colour, linewidth=5, alpha=0.22)
     axes.plot(*obtained.clip(-_LARGEST, _LARGEST).T, color=colour, linewidth=1.3, label=label)
     if parts_at is not None:
-        axes.plot(*expected[parts_at], color="black", zorder=5, **_RING)  # type: ignore[arg-type]
+        axes.plot(*expected[parts_at], color="black", zorder=5, **_RING)
         name = label.partition(":")[0].strip()
         _parted.setdefault(axes, []).append(_Parted(expected, obtained, name, colour))
 
@@ -148,7 +148,7 @@ def _fate(axes: "Axes", curve: _Parted) -> str:
     point = curve.obtained[lost].clip(low, high) if whole else (low[0], high[1])
     axes.plot(
         *point, color=curve.colour, zorder=6, clip_on=False, scalex=False, scaley=False, **_CROSS
-    )  # type: ignore[arg-type]
+    )
     if not whole:
         text = _("Your curve{name} is NaN or infinite from the start, so it cannot be drawn.")
     elif broken.size:
@@ -190,7 +190,7 @@ def _legend(figure: "Figure", rings: bool, crosses: bool) -> int:
         (crosses, _("where yours is lost"), _CROSS),
     ]:
         if shown:
-            entries[text] = Line2D([], [], color="black", linestyle="none", **style)  # type: ignore[arg-type]
+            entries[text] = Line2D([], [], color="black", linestyle="none", **style)
     # The figure is some 120 characters wide, and a sample of the line takes 9.
     columns = min(len(entries), 120 // (9 + max(map(len, entries))))
     figure.legend(entries.values(), entries, loc="lower center", ncols=columns, frameon=False)

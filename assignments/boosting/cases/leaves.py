@@ -45,9 +45,7 @@ def _tree(rng: Generator, leaves: Sequence[Leaf], **options: float) -> Case:
 
 def _guard_share(p: Array, lam: float) -> float:
     """How much a tiny guard may change a leaf's value: its share of the denominator."""
-    from scipy.stats import bernoulli
-
-    return float((GUARD + _ROW_GUARD * len(p)) / (bernoulli.var(p).sum() + lam))
+    return float((GUARD + _ROW_GUARD * len(p)) / ((0.25 - (p - 0.5) ** 2).sum() + lam))
 
 
 def small_trees(rng: Generator) -> Iterator[Case]:

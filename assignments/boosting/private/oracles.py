@@ -1,4 +1,4 @@
-"""Answers that owe nothing to `reference/`: scikit-learn, autograd, and trying every cut."""
+"""Answers that owe nothing to `reference/`: torch's autograd, and trying every cut."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -10,11 +10,9 @@ from grader.author import Array
 
 
 def initial_score(y: Array) -> float:
-    from sklearn.ensemble import GradientBoostingClassifier
+    import torch
 
-    X = np.zeros((len(y), 1))
-    model = GradientBoostingClassifier(n_estimators=1, learning_rate=0).fit(X, y)
-    return float(model.decision_function(X[:1])[0])
+    return torch.tensor(y).mean().logit().item()
 
 
 def _log_loss(score: Any, y: Array) -> Any:

@@ -1,4 +1,4 @@
-"""Answers that owe nothing to `reference/`: scikit-learn, torch, and other ways to compute."""
+"""Answers that owe nothing to `reference/`: torch, and other ways to compute."""
 
 from typing import Any
 
@@ -8,10 +8,11 @@ from grader.author import Array
 
 
 def standardize(train: Array, test: Array) -> tuple[Array, Array]:
-    from sklearn.preprocessing import StandardScaler
+    import torch
 
-    scaler = StandardScaler().fit(train)
-    return scaler.transform(train), scaler.transform(test)
+    spread, mean = (x.numpy() for x in torch.std_mean(torch.tensor(train), dim=0, correction=0))
+    spread[spread == 0] = 1
+    return (train - mean) / spread, (test - mean) / spread
 
 
 def logistic_loss(w: Array, A: Array, y: Array) -> tuple[float, Array]:

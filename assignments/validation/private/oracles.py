@@ -1,12 +1,12 @@
-"""Answers that owe nothing to `reference/`: scikit-learn, SciPy, and the definitions spelt out."""
+"""Answers that owe nothing to `reference/`: torch, SciPy, and the definitions spelt out."""
 
 from grader.author import Array
 
 
 def brier(y: Array, p: Array) -> float:
-    from sklearn.metrics import brier_score_loss
+    import torch
 
-    return float(brier_score_loss(y, p, pos_label=1))
+    return torch.nn.functional.mse_loss(torch.tensor(p), torch.tensor(y)).item()
 
 
 def time_split(times: Array, n_valid: int, n_holdout: int) -> tuple[list[int], ...]:
