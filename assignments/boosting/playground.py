@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from assignments.boosting.headline import F1_WITHIN_20_TREES, TARGET_F1
+from assignments.boosting.headline import F1_WITHIN_20_TREES, TARGET_F1, first_above_target
 from assignments.boosting.probes import boost_given_trees
 from grader.content.exercise import Trial
 from grader.i18n import _
@@ -28,14 +28,20 @@ def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
     reading = F1_WITHIN_20_TREES.read([Trial(sample.arguments, sample.expected, tables)], data)
     assert reading.curve
     trees = reading.curve.x
+    lesson, yours = np.array([reading.curve.expected, reading.curve.obtained], float)
     lines = [
         Line("guide", [0, trees[-1]], [TARGET_F1] * 2, _("target")),
-        Line("lesson", trees, np.array(reading.curve.expected, float), _("lesson's settings")),
+        Line("lesson", trees, lesson, _("lesson's settings")),
     ]
+    text = _("With the lesson's settings, F1 passes the target at tree {tree}.")
+    said = [text.format(tree=first_above_target(lesson))]
     if obtained is not None:
-        lines.append(Line("yours", trees, np.array(reading.curve.obtained, float), _("yours")))
+        lines.append(Line("yours", trees, yours, _("yours")))
+        tree = first_above_target(yours)
+        text = _("Your F1 passes it at tree {tree}.") if tree else _("Your F1 stays below it.")
+        said.append(text.format(tree=tree))
     x, y = Axis(_("trees"), [0, 5, 10, 15, 20]), Axis(_("test F1"), [0, 0.2, 0.4, 0.6, 0.8])
-    return Figure(x, y, lines, "" if obtained is None else reading.figure)
+    return Figure(x, y, lines, "\n".join(said))
 
 
 PLAYGROUNDS = [

@@ -22,8 +22,9 @@ def _contour(height: float) -> Line:
     return Line("ground", x, x**2 + height**0.5 * np.sin(angle) / 10)
 
 
-def _line(path: Array) -> Array:
-    return np.vstack([START, path]).T
+def _line(path: Array) -> tuple[Array, Array]:
+    x, y = np.vstack([START, path]).T
+    return x, y
 
 
 def _outcome(path: Array) -> str:

@@ -37,7 +37,7 @@ def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
         )
         said.insert(0, text.format(floor=floor(yours, lowest)))
     x = Axis(_("epoch"), range(0, model.EPOCHS + 1, 50))
-    y = Axis(_("loss above the optimum"), [10.0**power for power in range(-7, 1)], log=True)
+    y = Axis(_("loss above the optimum"), [10.0**power for power in range(-6, 1)], log=True)
     return Figure(x, y, lines, "\n".join(said))
 
 

@@ -166,8 +166,7 @@ def _grade(task: Task, handin: HandIn, backend: Replay) -> Result:
 
 def _check(request: Json, backend: Replay) -> Message:
     handin = _read(request)
-    task = _TASK.only([request["only"]] if request.get("only") else [])
-    return _verdict(_grade(task, handin, backend), handin), b""
+    return _verdict(_grade(_TASK.only(request["only"]), handin, backend), handin), b""
 
 
 def _hand_in(request: Json, backend: Replay) -> Message:
@@ -190,7 +189,7 @@ def _hand_in(request: Json, backend: Replay) -> Message:
 
 
 def _play(request: Json, backend: Replay) -> Message:
-    name, settings = request["only"], request["settings"]
+    name, settings = request["name"], request["settings"]
     playground, key = playgrounds([name])[name], _KEYS[name]
     obtained, problem = None, ""
     if (program := _read(request).program(name)) is None:

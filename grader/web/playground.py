@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from grader.content import catalog
+from grader.content.wording import decimals
 from grader.judge.key import Key
-from grader.student.rendering import decimals, template
 from grader.worker.messages import Arguments, Array, Call
 
 _BOX = _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 388, 34, 268
@@ -63,8 +63,12 @@ class Figure:
         return [f"{x},{y}" for x, y in drawn[np.isfinite(drawn).all(axis=1)].tolist()]
 
     def svg(self) -> str:
+        # Not at the top: the student's worker imports this module for a probe, after each reset.
+        from grader.student.rendering import template
+
         def ticks(axis: Axis, start: int, end: int) -> list[tuple[float, str]]:
-            labels = (decimals(f"{tick:g}".replace("e-0", "e-")) for tick in axis.ticks)
+            spelt = (f"1e{np.log10(t):.0f}" if axis.log else f"{t:g}" for t in axis.ticks)
+            labels = map(decimals, spelt)
             return list(zip(axis.place(axis.ticks, start, end).tolist(), labels, strict=True))
 
         return template("figure.svg").render(

@@ -103,6 +103,16 @@ def sgd(g, p, eta, state, t):
     assert tab.check("sgd") == ("passed", "8/8")
 
 
+def test_a_check_of_one_exercise_leaves_a_true_total(tab):
+    tab.type(SGD + MOMENTUM)
+    tab.check("sgd")
+    assert tab.page.inner_text("#total") == "23/400"
+    tab.type(SGD + MOMENTUM.replace("p - eta", "p + eta"))
+    assert tab.page.locator("nav .edited").get_attribute("data-exercise") == "momentum"
+    tab.check("sgd")
+    assert tab.page.inner_text("#total") == "8/400"
+
+
 def test_a_loop_can_be_stopped(tab):
     tab.type("def sgd(g, p, eta, state, t):\n    while True:\n        pass\n")
     tab.page.click("#check")

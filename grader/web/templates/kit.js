@@ -86,12 +86,36 @@ function total() {
   return rest ? `${maximum ? `${score}, ` : ""}${say("unchecked", { points: number(rest) })}` : score;
 }
 
+// For each exercise, the code that its result rests on: all but the exercises that it does not call.
+function bases(code) {
+  const own = Object.fromEntries(names.map((name) => [name, ""]));
+  const shared = `${code}\n`.replace(/^(?:def|class) +([\p{L}\p{N}_]+).*\n(?:[ \t].*\n|\n)*/gmu, (text, name) => {
+    if (!names.includes(name)) return text;
+    own[name] += text.trim();
+    return "";
+  });
+  const basis = (name) => [shared, own[name], ...names.filter((other) => (shared + own[name]).includes(`${other}(`)).map((other) => own[other])];
+  return Object.fromEntries(names.map((name) => [name, basis(name).join("\n")]));
+}
+
+const blankBasis = bases(kit.script);
+function outdated(code = work.code) {
+  const basis = bases(code);
+  return names.filter((name) => basis[name] !== (results[name]?.basis ?? blankBasis[name]));
+}
+
+function markFault(reveal) {
+  const result = results[work.current];
+  editor.markFault(result?.code === work.code ? result.line : 0, reveal);
+}
+
 let shownCard;
 function render() {
+  const edited = outdated();
   for (const name of names) {
-    const { status = "todo", points = 0, edited } = results[name] ?? {};
+    const { status = "todo", points = 0 } = results[name] ?? {};
     const [mark, score, spoken] = chip(name).children;
-    chip(name).className = `${status} ${edited ? "edited" : ""}`;
+    chip(name).className = `${status} ${edited.includes(name) ? "edited" : ""}`;
     chip(name).ariaCurrent = name === work.current ? "true" : null;
     mark.textContent = kit.marks[status];
     score.textContent = `${status === "waiting" ? "?" : number(points)}/${number(maxima[name])}`;
@@ -111,7 +135,7 @@ function render() {
   }
   $("#checked").textContent = work.current;
   $("#welcome").hidden = Boolean(card);
-  $("#edited").hidden = !(card && result.edited);
+  $("#edited").hidden = !(card && edited.includes(work.current));
   $("#play").hidden = !playgroundOf(work.current);
   $("#stub").hidden = !result?.absent;
 }
@@ -127,7 +151,7 @@ function visit(name) {
   select(name);
   $(`#exercise-${name}`)?.scrollIntoView();
   editor.goTo(name);
-  editor.markFault(results[name]?.edited ? 0 : results[name]?.line);
+  markFault();
   save();
 }
 
@@ -148,40 +172,49 @@ function report(error) {
 
 const isWrong = (name) => ["failed", "error"].includes(results[name]?.status);
 
-// Resolves to what checking.py answered, or to the reason why it did not.
+async function judge(action, only) {
+  const request = { action, only, ...structuredClone(work) };
+  const [verdict, bytes] = await python.perform(request);
+  const basis = bases(request.code);
+  for (const [name, result] of Object.entries(verdict.exercises)) {
+    results[name] = { ...result, basis: basis[name], code: request.code };
+  }
+  $("#notes").innerHTML = verdict.notes;
+  render();
+  return { ...verdict, bytes };
+}
+
+// Checks one exercise, or all. Resolves to what checking.py answered, or to why it did not.
 let checking;
 async function check(only, action = "check") {
-  // A check of everything, as after a reload, still owes the other exercises their points.
-  const request = { action, only: checking && !checking.only ? null : only, ...structuredClone(work) };
-  checking = request;
-  python.ready.then(() => checking === request && busy(say("checking")), () => {});
+  const turn = (checking = {});
+  python.ready.then(() => checking === turn && busy(say("checking")), () => {});
   $("#stop").hidden = false;
   $("#result").ariaBusy = "true";
   try {
-    const [verdict, bytes] = await python.perform(request);
-    const edited = request.code !== work.code;
-    for (const [name, result] of Object.entries(verdict.exercises)) results[name] = { ...result, edited };
-    $("#notes").innerHTML = verdict.notes;
-    if (!only && !edited && !isWrong(work.current)) {
+    const { code } = work;
+    const verdict = await judge(action, only ? [only] : []);
+    if (!only && code === work.code && !isWrong(work.current)) {
       const begun = (name) => results[name].status !== "todo";
       const next = names.find(isWrong) ?? (begun(work.current) ? null : names.findLast(begun));
       if (next) visit(next);
     }
-    render();
-    if (!edited) editor.markFault(results[work.current]?.line, true);
+    markFault(true);
     const first = only ? `${only}: ${results[only].summary || say(results[only].status)}. ` : "";
+    // Then whatever else has changed, so that the total is true.
+    const others = outdated(code).filter((name) => !(name in verdict.exercises));
+    if (others.length) await judge("check", others);
     busy(first + say("total", { score: total() }), true);
-    return { ...verdict, bytes };
+    return verdict;
   } catch (error) {
     report(error);
     return { error };
   } finally {
-    if (checking === request) {
+    if (checking === turn) {
       checking = null;
       $("#stop").hidden = true;
       $("#result").ariaBusy = "false";
-      for (const form of all("[data-playground]")) stale.add(form);
-      redraw();
+      redrawAll();
     }
   }
 }
@@ -257,17 +290,22 @@ async function redraw() {
   if (!form || drawing || checking) return;
   const only = form.dataset.playground;
   // Code that hung or crashed in its check would only do so again.
-  const broken = results[only]?.status === "error" && !results[only].edited;
+  const broken = results[only]?.status === "error" && !outdated().includes(only);
   stale.delete(form);
   drawing = true;
   try {
-    const [{ svg, caption }] = await python.perform({ action: "play", only, broken, settings: settingsOf(form), ...work });
+    const [{ svg, caption }] = await python.perform({ action: "play", name: only, broken, settings: settingsOf(form), ...work });
     form.querySelector(".drawing").innerHTML = svg;
     form.querySelector(".caption").innerHTML = caption;
   } catch (error) {
     report(error);
   }
   drawing = false;
+  redraw();
+}
+
+function redrawAll() {
+  for (const form of all("[data-playground]")) stale.add(form);
   redraw();
 }
 
@@ -283,7 +321,6 @@ const editor = new Editor($("#editor"), work.code, say("editor"), (changed) => {
   const name = editor.nameAtCursor;
   if (changed) {
     work.code = editor.code;
-    for (const each of names.includes(name) ? [name] : names) if (results[each]) results[each].edited = true;
     for (const form of all("[data-playground]")) stale.add(form);
   }
   select(names.includes(name) ? name : work.current);
@@ -355,7 +392,10 @@ $("#check").onclick = () => check(work.current);
 $("#check-all").onclick = () => check();
 $("#download").onclick = download;
 $("#hint").onclick = () => hint().catch(report);
-$("#erase").onclick = () => replace(structuredClone(blank), say("erased"));
+$("#erase").onclick = () => {
+  replace(structuredClone(blank), say("erased"));
+  redrawAll();
+};
 $("#dismiss").onclick = () => tell("");
 $("#stop").onclick = () => {
   python.cancel();
