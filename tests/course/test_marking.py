@@ -91,6 +91,7 @@ def test_two_markers_share_sixty_answers(pristine, tmp_path, grader, page):
         page.goto(path.as_uri())
         if page.is_visible("#empty"):
             page.click("#empty summary")
+            page.wait_for_selector("#blanks input")
             page.click("#settle")
         commented = False
         while "Left to mark" in page.inner_text("#state"):

@@ -50,7 +50,7 @@ function show(index) {
   $("#points").value = answer.points;
   $("#comment").value = answer.comment;
   showReusable(peers);
-  showBlanks(peers.filter((each) => !each.html && each.points === ""));
+  showBlanks();
   showProgress();
   $("#points").focus({ preventScroll: true });
   $("#points").select();
@@ -79,9 +79,11 @@ function reuse(mark) {
   show(current);
 }
 
-function showBlanks(blanks) {
+function showBlanks() {
+  const blanks = answersTo(answers[current].item).filter((each) => !each.html && each.points === "");
   $("#empty").hidden = !blanks.length;
   $("#empty summary").textContent = `Empty answers to this question: ${blanks.length}. Settle them at once`;
+  if (!$("#empty").open) return;
   $("#blanks").replaceChildren(...blanks.flatMap((answer) => {
     const label = make("label");
     label.append(make("input", { type: "checkbox", checked: !answer.other, answer }), " ", answer.name);
@@ -131,6 +133,7 @@ all("nav button").forEach((button, n) => {
 });
 $("#previous").onclick = () => step(-1);
 $("#next").onclick = () => step(1);
+$("#empty").ontoggle = showBlanks;
 $("#tick").onclick = () => all("#blanks input").forEach((box) => (box.checked = true));
 $("#settle").onclick = () => {
   for (const { answer } of all("#blanks input:checked")) give(answer, "0", answer.comment);
