@@ -148,4 +148,7 @@ def _storable(text: str) -> str:
 
 
 def _wrapped(line: str) -> list[str]:
-    return wrap(line, 98, break_long_words=False, break_on_hyphens=False) or [""]
+    """A line that its author has wrapped already is left as it is."""
+    if len(line) <= 120:
+        return [line]
+    return wrap(line, 98, break_long_words=False, break_on_hyphens=False)
