@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from grader.course.identity import Identity, digest
+from grader.content import catalog
+from grader.course.identity import Identity, digest, fold
 from grader.errors import UserError
-from grader.handin.files import CODE_SUFFIX
+from grader.handin.files import ARCHIVE_SUFFIX, CODE_SUFFIX
 from grader.lms.dates import only_reading
 from grader.lms.interface import Place
 from grader.lms.members import Member, first_problem, in_zip, open_members
@@ -21,7 +22,10 @@ _DEEPEST = 8
 _PAPERWORK = re.compile(
     r"(readme|index)(\.(?!py$|ipynb$|zip$)\w+)?|[^/]*\.(csv|tsv|xlsx?|ods|toml|md)", re.IGNORECASE
 )
-_ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|gz|bz2|xz)$", re.IGNORECASE)
+_VERSION = (
+    r"\(\d+\)|(?<![a-z])(old|new|final|draft|cop(y|ie)|backup|v|version|try|attempt|essai|first|second"
+    r"|my|work|solutions?|answers?|hand-in|src|untitled)[ _-]?\d*(?![a-z])"
+)
 _EXTENSIONS = re.compile(r"(\.(py|ipynb|tar))?\.[^.]+$", re.IGNORECASE)
 # Moodle's VPL keeps what it printed of an attempt in a second folder.
 _DATED = re.compile(r"(2\d{3}-\d\d-\d\d)[-_ T](\d\d)[-_:.h]?(\d\d)(?:[-_:.]?(\d\d))?(\.ceg)?/(.*)")
@@ -101,17 +105,25 @@ def _in_lms(members: list[Member]) -> dict[Member, Place]:
 def _in_plain_folder(members: list[Member], path: Path) -> dict[Member, Place]:
     """One file or folder per student."""
     code = [member for member in members if _is_code(member.name)]
-    names = [member.name for member in code or members]
-    outer = _outer_folders(names)
-    entries = {_entry(name, outer) for name in names}
+    names = [member.name for member in code or members] or [""]
+    # Loose papers may lie beside the folder of hand-ins, but no other folder.
+    deepest = names[0].split("/")[: _outer_folders(names)]
+    paths = [member.name.split("/")[:-1] for member in members if not member.problem]
+    outer = next(
+        (
+            n
+            for n, folder in enumerate(deepest)
+            if any(p[n : n + 1] not in ([], [folder]) for p in paths)
+        ),
+        len(deepest),
+    )
     # A lone folder is a student's, unless zipping or unzipping put it around the class.
-    if not (_rivals(code, outer, "/") or (path.is_file() and len(entries) > 1)):
-        outer = (
-            min(outer, names[0].startswith(f"{path.name.removesuffix('.zip')}/")) if names else 0
-        )
+    is_zipped = path.is_file() and len({_entry(name, outer) for name in names}) > 1
+    if not (is_zipped or _rivals(code, outer, "/")):
+        outer = min(outer, int(deepest[:1] == [path.name.removesuffix(".zip")]))
     elif outer and all(_DATED.match(name.split("/", outer)[-1]) for name in names):
         outer -= 1
-    wrapper = "".join(f"{part}/" for part in names[0].split("/")[:outer]) if names else ""
+    wrapper = "".join(f"{folder}/" for folder in deepest[:outer])
     inside = {m: m.name.removeprefix(wrapper) for m in members if m.name.startswith(wrapper)}
     folders = {name.partition("/")[0] for name in inside.values() if "/" in name}
     by_folder = len(folders) > sum("/" not in inside[member] for member in code)
@@ -154,19 +166,22 @@ def _refuse_classes(path: Path, code: list[Member], outer: int) -> None:
 
 
 def _rivals(code: list[Member], depth: int, kind: str) -> bool:
-    """Whether two entries at this depth answer the same exercise. With "/", only folders count."""
+    """Whether two people at this depth answer the same exercise. With "/", only folders count."""
     answered: dict[bytes, str] = {}
     for member in code:
-        if kind in member.name.split("/", depth)[-1] and not first_problem([member]):
-            entry, is_packed = _entry(member.name, depth), _ARCHIVE.search(member.name)
+        # In ann_old.py and optimizers (2).py, what is left of the name tells whose it may be.
+        entry = _entry(member.name if kind else _EXTENSIONS.sub("", member.name), depth)
+        who = fold(re.sub("|".join([_VERSION, *catalog.topics()]), "", entry.lower()))
+        if who and kind in member.name.split("/", depth)[-1] and not first_problem([member]):
+            is_packed = ARCHIVE_SUFFIX.search(member.name)
             names = [b""] if is_packed else re.findall(rb"\bdef (?!main\b|__)(\w+)", member.read())
-            if any(answered.setdefault(name, entry) != entry for name in names):
+            if any(answered.setdefault(name, who) != who for name in names):
                 return True
     return False
 
 
 def _is_code(name: str) -> bool:
-    is_work = CODE_SUFFIX.search(name) or _ARCHIVE.search(name)
+    is_work = CODE_SUFFIX.search(name) or ARCHIVE_SUFFIX.search(name)
     return bool(is_work) and not name.startswith(("../", "/"))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.course.folder import SEED, Course, keep_out_of_git, write_if_changed
 from grader.course.grading.collect import Collector
 from grader.course.grading.publishing import republish
-from grader.course.identity import Owner, fold
+from grader.course.identity import Identity, Owner, fold
 from grader.course.marks import Mark, read_marks
 from grader.course.pages import table
 from grader.course.pages.results import student_page, write_results
@@ -126,9 +126,10 @@ class _Filler:
     def _owner(self, row: Row, namesakes: int) -> Owner:
         name, email = self.sheet.name(row), self.sheet.cell(row, "email").lower()
         student = email or self.sheet.cell(row, "other_id") or name * (namesakes == 1)
-        return Owner(
-            self.sheet.cell(row, "id"), name, email, student, self.sheet.cell(row, "group")
-        )
+        listed = Identity(self.sheet.format.lms, self.sheet.cell(row, "id"))
+        if self.sheet.format.gives_ids and not listed.is_local:
+            student = listed.student("")
+        return Owner(listed.id, name, email, student, self.sheet.cell(row, "group"))
 
     def _learn(
         self, mark: Mark, rows: list[Row], owners: list[Owner], reports: dict[Row, Report]

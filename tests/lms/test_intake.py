@@ -277,3 +277,21 @@ def test_a_class_inside_other_folders(given):
 def test_a_class_is_never_taken_for_one_student(files, tmp_path):
     with pytest.raises(UserError, match="several students"):
         opened(unzipped(tmp_path / "class", files))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["optimizers.py", "optimizers (2).py", "quiz.ipynb"],
+        ["ann.py", "ann_old.py", "ann.ipynb"],
+        ["v1/a.py", "final/a.py"],
+    ],
+)
+def test_versions_of_one_work_are_no_class(names, tmp_path):
+    folder = unzipped(tmp_path / "class", {f"ann/{name}": ANSWER for name in names})
+    assert files_of(opened(folder)[0]) == {"ann": sorted(names)}
+
+
+def test_a_student_without_code_is_still_one(given):
+    found, _ = given({"ann/a.py": "", "ann/b.py": "", "bob/essay.pdf": ""})
+    assert list(found) == ["ann", "bob"]
