@@ -44,8 +44,8 @@ def hint(session: nox.Session) -> None:
 @nox.session
 def runtime(session: nox.Session) -> None:
     """Put the browser's Python in the user's cache, for the web page and the browser sandbox."""
-    install(session, "-e", ".[marking]")
-    session.run("grader", "runtime")
+    install(session, "click", "platformdirs", "requests")
+    session.run("python", "-m", "grader", "runtime")
 
 
 @nox.session
@@ -60,7 +60,7 @@ def demo(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests."""
     install(session, *FULL)
-    session.run("grader", "runtime")
+    session.run("grader", "runtime", success_codes=[0, 2])  # Offline, the browser's tests skip.
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
 
 

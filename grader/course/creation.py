@@ -11,7 +11,8 @@ from string import Template
 
 from grader.content import catalog, handout
 from grader.course import release
-from grader.course.folder import SEED, SETTINGS, Course, ignore_private_files, write_if_changed
+from grader.course.folder import SEED, SETTINGS, Course, write_if_changed
+from grader.course.privacy import ignore_private_files
 from grader.errors import UserError
 from grader.i18n import locale_language
 from grader.nbgrader import configuration

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -14,6 +14,8 @@ from filelock import FileLock, Timeout
 from grader.author import own
 from grader.content.scheme import Scheme
 from grader.course import settings
+from grader.course.privacy import ignore_private_files, private_folder
+from grader.course.privacy import keep_out_of_git as keep_out_of_git
 from grader.course.schema import did_you_mean, validate
 from grader.course.settings import Assignment
 from grader.errors import UserError
@@ -21,27 +23,6 @@ from grader.nbgrader.released import own_questions
 
 SETTINGS = "course.toml"
 SEED = "secret-seed"
-# Secrets, students' work, and what `release` writes again. Downloads and sheets lie at the top.
-_NOT_FOR_GIT = """\
-# Descent: secrets and students' work stay out of git, so back them up elsewhere.
-/secret-seed
-/keys/
-/gradescope/
-/released-exercises/
-/gradebook.db*
-/submitted/
-/receipts/
-/replaced/
-/autograded/
-/feedback/
-/results/
-/upload/
-/*.zip
-/*.csv
-/.incoming/
-/.lock
-/kits/
-"""
 
 
 @dataclass(frozen=True)
@@ -177,29 +158,6 @@ def settings_text(path: Path) -> str:
         raise UserError(f"{file} is not in UTF-8. Save it again in that encoding.") from None
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from None
-
-
-def ignore_private_files(root: Path) -> None:
-    """Adds the lines that the course's .gitignore lacks. A later `!line` of the user's holds."""
-    file = root / ".gitignore"
-    with suppress(OSError):  # A course that we may only read is not ours to commit.
-        old = file.read_bytes() if file.exists() else b""
-        present = {line.strip() for line in old.splitlines()}
-        if missing := [line for line in _NOT_FOR_GIT.encode().splitlines() if line not in present]:
-            with file.open("ab") as stream:
-                stream.write(b"\n".join([b""] * bool(old) + missing) + b"\n")
-
-
-def keep_out_of_git(folder: Path) -> None:
-    """For a folder of students' data whose name the user chose, unless it holds a project."""
-    if not any((folder / name).exists() for name in (".gitignore", ".git", SETTINGS)):
-        (folder / ".gitignore").write_text("*\n")
-
-
-def private_folder(folder: Path) -> None:
-    folder.mkdir(mode=0o700, exist_ok=True)
-    with suppress(PermissionError):  # A colleague owns it.
-        folder.chmod(0o700)
 
 
 def write_if_changed(path: Path, content: bytes) -> None:

@@ -6,14 +6,27 @@ from typing import TYPE_CHECKING
 
 import click
 
+from grader.course.privacy import ignore_private_files
 from grader.errors import UserError
 
 if TYPE_CHECKING:
     from grader.course.folder import Course
 
 PATH = click.Path(path_type=Path)
+
+
+def _protected(context: click.Context, option: click.Parameter, path: Path) -> Path:
+    if (path / "course.toml").is_file():
+        ignore_private_files(path)
+    return path
+
+
 course_option = click.option(
-    "--course", type=PATH, default=".", help="The course's folder. By default, the current one."
+    "--course",
+    type=PATH,
+    default=".",
+    callback=_protected,
+    help="The course's folder. By default, the current one.",
 )
 
 

@@ -7,11 +7,12 @@ from tempfile import TemporaryDirectory
 
 from grader.author import stubs
 from grader.author.soundness import require_current_public_key
+from grader.content.handout import Section
 from grader.course.bundles.wheel import Files
 from grader.course.settings import Assignment
 from grader.errors import UserError
 from grader.handin.reading import Unreadable, read_handin
-from grader.i18n import speaking
+from grader.i18n import _, speaking
 from grader.judge.engine import Engine, withheld
 from grader.judge.key import Keys
 from grader.nbgrader.released import ANSWER, Notebook, text_of
@@ -45,6 +46,16 @@ def require_signatures(assignment: Assignment, notebook: Notebook, path: Path) -
                     "so students who keep your arguments and defaults would lose points. Put that "
                     f"back, or write the exercise your way with `grader exercise new`. {_NOTHING}"
                 )
+
+
+def require_questions(assignment: Assignment, sections: list[Section], path: Path) -> None:
+    """What is written in an answer's cell is a solution, which students do not get."""
+    asked = {s.question for s in sections if s.markdown or s.title != _("Question")}
+    for name in assignment.questions.keys() - asked:
+        raise UserError(
+            f"In {path}, the question {name!r} has no text. Write it in a cell just above that of "
+            f"its answer. {_NOTHING}"
+        )
 
 
 def rehearse(assignment: Assignment, solved: Files, kit: Files, path: Path, keys: Keys) -> None:

@@ -19,9 +19,10 @@ from grader.browser.runtime import Missing
 from grader.content import catalog
 from grader.course.bundles.kit import gradescope_files, kit_files
 from grader.course.bundles.wheel import Files, zipped
-from grader.course.folder import SETTINGS, Course, private_folder, settings_text, write_if_changed
+from grader.course.folder import SETTINGS, Course, settings_text, write_if_changed
 from grader.course.key_helper import building_keys
-from grader.course.rehearsal import rehearse, require_signatures
+from grader.course.privacy import private_folder
+from grader.course.rehearsal import rehearse, require_questions, require_signatures
 from grader.course.settings import Assignment
 from grader.errors import UserError
 from grader.i18n import speaking
@@ -139,6 +140,7 @@ def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], N
         notebook, made.cells[name] = generation.generate(source.notebook, path)
         require_signatures(assignment, notebook, path)
         sections = released.sections(notebook)
+        require_questions(assignment, sections, path)
         blank, solved = generation.as_file(notebook), generation.as_file(source.notebook)
         kit = kit_files(assignment, blank, script(assignment, notebook, stock), sections, extra)
         try:

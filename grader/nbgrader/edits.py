@@ -5,10 +5,14 @@ from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.content import catalog
 from grader.course.stored import fingerprint
 from grader.errors import UserError
 from grader.nbgrader.released import (
+    ANSWER,
+    INTRODUCTION,
     QUESTION,
+    SET_UP,
     TEXT,
     Cell,
     Notebook,
@@ -59,8 +63,14 @@ def merge(stock: Notebook, path: Path) -> Merged:
                 _make_question(cell, description["marking"]["points"], cells, path)
             added[previous].append(cell)
         elif _digest(cell) != generated[key]:
-            unmoved = digests.get(key) == generated[key]
-            if unmoved and roles_of(cell).get("points") == roles_of(cells[key]).get("points"):
+            holds = digests.get(key) == generated[key] or _is_only_revised(
+                key, earlier, description
+            )
+            if (
+                holds
+                and key in cells
+                and roles_of(cell).get("points") == roles_of(cells[key]).get("points")
+            ):
                 cells[key]["source"] = text_of(cell)
                 if "attachments" in cell and cells[key]["cell_type"] == "markdown":
                     cells[key]["attachments"] = cell["attachments"]
@@ -77,6 +87,19 @@ def is_edited(path: Path) -> bool:
     return bool(digests != notebook["metadata"].get("descent", {}).get("generated"))
 
 
+def _is_only_revised(key: str, earlier: Notebook, now: Notebook) -> bool:
+    """A later Descent's wording does not replace the instructor's. Their own changes do."""
+    name = key.removeprefix(TEXT).removeprefix(QUESTION).removesuffix(ANSWER)
+    before, after = earlier.get("marking", {}), now["marking"]
+    theirs = [text for own in catalog.own().values() for text in (own.id, *own.questions)]
+    return (
+        key not in (INTRODUCTION, SET_UP)
+        and name not in theirs
+        and before.get("language") == after["language"]
+        and before.get("points", {}).get(name) == after["points"].get(name)
+    )
+
+
 def _is_needed(cell: Cell, description: Notebook) -> bool:
     """Deleted or not, whatever is graded comes back with its text."""
     return bool(roles_of(cell)) or cell["id"].removeprefix(TEXT) in description["marking"]["points"]
@@ -86,7 +109,7 @@ def _make_question(
     cell: Cell, points: Mapping[str, float], ours: Mapping[str, Cell], path: Path
 ) -> None:
     """Gives the instructor's own written answer the id and the prompt that ours have."""
-    name = roles_of(cell).get("grade_id")
+    name = str(roles_of(cell).get("grade_id"))
     if not is_written_answer(cell):
         raise UserError(
             f"{path} has a graded cell of its own, {name!r}. For a written question, make it a "

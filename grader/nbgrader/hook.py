@@ -7,9 +7,10 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import Autograde, BaseConverter, NbGraderException
 
-from grader.course.folder import Course, ignore_private_files
+from grader.course.folder import Course
 from grader.course.grading import report
 from grader.course.grading.run import grade_class
+from grader.course.privacy import ignore_private_files
 from grader.errors import GraderError, UserError
 from grader.nbgrader.configuration import require_usual_layout
 from grader.nbgrader.released import is_ours

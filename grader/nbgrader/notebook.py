@@ -16,6 +16,7 @@ from grader.nbgrader.released import (
     INTRODUCTION,
     KERNEL,
     QUESTION,
+    SET_UP,
     TEXT,
     Cell,
     Notebook,
@@ -87,7 +88,7 @@ check = checker(
     language="{assignment.language}",
     convention_share={assignment.scheme.convention_share},{own}
 )"""
-    return code(f"{BACKGROUND}set-up", source, _roles("set-up"))
+    return code(SET_UP, source, _roles("set-up"))
 
 
 def _cells(section: Section, assignment: Assignment) -> Iterator[Cell]:

@@ -25,6 +25,7 @@ BACKGROUND = "background-"
 TEXT = "text-"
 """Starts the id of the cell that states an exercise or a question."""
 INTRODUCTION = f"{BACKGROUND}introduction"
+SET_UP = f"{BACKGROUND}set-up"
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -114,7 +115,7 @@ def sections(notebook: Notebook) -> list[Section]:
     description = notebook["metadata"]["descent"]
     marking, ours = description["marking"], description["generated"]
     found: list[Section] = []
-    cells = notebook["cells"]
+    cells = [c for c in notebook["cells"] if text_of(c).strip() or is_written_answer(c)]
     with speaking(marking["language"]):
         for above, cell in zip([None, *cells], cells, strict=False):
             key, (title, body) = cell.get("id", ""), _heading_and_body(cell)
@@ -126,15 +127,16 @@ def sections(notebook: Notebook) -> list[Section]:
                 exercise, question = (name, None) if name in marking["exercises"] else (None, name)
                 found.append(Section(title or name, body, exercise, question))
             elif key in ours and (cell["cell_type"] == "code" or key.startswith(QUESTION)):
-                if key.startswith(QUESTION) and (more := body.replace(prompt().strip(), "")):
+                more = body.replace(prompt().strip(), "")
+                if key.startswith(QUESTION) and more and found:
                     found.append(_joined(found.pop(), more))
             elif is_written_answer(cell):
-                is_stated = above and above.get("id") not in ours and not roles_of(above)
-                stated = found.pop() if is_stated and found else Section("", "")
+                is_stated = above and above.get("id") not in ours and not is_written_answer(above)
+                stated = found.pop() if is_stated else Section("", "")
                 asked = _joined(stated, body.replace(prompt().strip(), ""))
                 title = stated.title or title or _("Question")
                 found.append(Section(title, asked.markdown, question=roles_of(cell)["grade_id"]))
-            elif title or body:
+            elif title or body or key not in ours:
                 found.append(Section(title, body))
     merged: list[Section] = []
     for section in found:

@@ -26,7 +26,8 @@ def script(assignment: Assignment, notebook: Notebook, stock: Notebook) -> str:
     ]
     asked = "\n".join(f"{question.title}\n{question.text}" for question in questions)
     ours = {cell["id"]: text_of(cell) for cell in stock["cells"]}
-    text, above = stubs.stub_file(assignment.scheme.points), []
+    text = stubs.stub_file(assignment.scheme.points)
+    above: list[str] = []
     for cell in notebook["cells"]:
         name = cell["id"].removesuffix(ANSWER)
         if cell["id"] in ours and cell["id"] != name and name in assignment.scheme.points:

@@ -26,7 +26,7 @@ def check(request: pytest.FixtureRequest) -> Callable[[str], None]:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     """In `-k`, an exercise's name picks that one alone: `adam` would also match `adamw`."""
-    exact = {}
+    exact: dict[str, str] = {}
     for item in items:
         if "check" in getattr(item, "fixturenames", ()):
             item.extra_keyword_matches.add(mark := f"[{item.name}]")

@@ -1,5 +1,6 @@
 """The real nbgrader, in a course of ours."""
 
+import asyncio
 import csv
 import getpass
 import json
@@ -11,9 +12,12 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
 from playwright.sync_api import expect
 
 from grader.course.grading.run import grade
+from grader.nbgrader.hook import autograde
 from tests.course.classroom import (
     CONDITIONING,
     HALF_STEP,
@@ -30,6 +34,7 @@ from tests.course.classroom import (
     totals,
 )
 
+WHERE = "    assert sys.platform == 'emscripten'\n    values ="
 MARKUP = "</pre></script><img id=theirs src=x>\n\n<i id=theirs>[a](x)</i>"
 
 
@@ -112,6 +117,24 @@ def test_autograde_takes_student_and_force(course, tmp_path):
     assert "1 graded" in nbgrader(tmp_path, *command).stderr
     assert totals(course) == {"ada": "10", "bob": ""}
     assert "1 graded" in nbgrader(tmp_path, *command, "--force").stderr
+
+
+def test_without_linuxs_sandbox_autograde_turns_to_the_browser_as_grade_does(course, monkeypatch):
+    hand_in(course, "ada", f"import sys\n{RIGHT}\n".replace("    values =", WHERE))
+    monkeypatch.setenv("GRADER_SPAWN", "1")
+    with monkeypatch.context() as patch:
+        patch.setenv("GRADER_BROWSER", "no-such-browser")
+        assert (
+            "cannot be isolated" in nbgrader(course.root, "autograde", "quiz", check=False).stderr
+        )
+    if not (course.page("quiz").exists() and shutil.which("chromium")):
+        pytest.skip("needs `grader runtime` and Chromium")
+
+    async def as_formgrader_does():
+        autograde(Autograde(CourseDirectory(root=str(course.root), assignment_id="quiz")))
+
+    asyncio.run(as_formgrader_does())
+    assert totals(course) == {"ada": "10"}
 
 
 @pytest.mark.parametrize(

@@ -4,21 +4,32 @@ import shutil
 import sys
 import time
 import zipfile
+from contextlib import suppress
+from dataclasses import replace
 
 import nbformat
 import psutil
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from grader.author import stubs
+from grader.content import handout
 from grader.course import creation
 from grader.course.creation import init
 from grader.course.folder import Course
 from grader.course.grading.run import grade
+from grader.course.rehearsal import require_questions, require_signatures
 from grader.course.release import release, remove_unlisted
 from grader.course.settings import parse
 from grader.errors import UserError
 from grader.handin.answers import read_answers
 from grader.i18n import speaking
+from grader.nbgrader import released
+from grader.nbgrader.edits import merge
+from grader.nbgrader.generation import generate
+from grader.nbgrader.notebook import source_notebook
+from grader.nbgrader.script import script
 from tests.course.classroom import (
     RIGHT,
     SETTINGS,
@@ -319,3 +330,62 @@ def test_without_the_runtime_all_but_the_page_is_written(course, tmp_path, monke
         "essay.zip",
         "quiz.zip",
     ]
+
+
+def test_a_later_wording_of_ours_does_not_replace_the_instructors(course, monkeypatch):
+    edit_source(course, lambda order, by_id: by_id["text-conditioning"].update(source="## Mine"))
+    usual = handout.sections
+    revised = lambda names: [replace(s, markdown="Revised.") for s in usual(names)]  # noqa: E731
+    monkeypatch.setattr(handout, "sections", revised)
+    release(course)
+    released = cells(course.released_notebook("quiz"))
+    assert released["text-conditioning"].source == "## Mine"
+    assert released["text-steps_to_shrink"].source.endswith("Revised.")
+
+
+TEXTS = st.sampled_from(
+    ["", "#", "## Title", "Why?\n\n$\\frac{", '"""', "a\rb\0", "<!-- BEGIN SOLUTION -->", "def ("]
+)
+ROLES = st.fixed_dictionaries(
+    {
+        "schema_version": st.just(3),
+        "grade_id": st.sampled_from(["mine", "mine", "momentum", "large_beta", "", "é"]),
+        "points": st.sampled_from([2, 2, 0, -1, "x", None]),
+        **dict.fromkeys(("grade", "solution"), st.sampled_from([True, True, False])),
+        "locked": st.just(False),
+    }
+)
+EDITS = st.tuples(
+    st.sampled_from(["delete", "reword", "markdown", "markdown", "code"]),
+    st.integers(0, 20),
+    TEXTS,
+    st.none() | ROLES,
+)
+
+
+@settings(max_examples=80)
+@given(st.lists(EDITS, max_size=3))
+def test_any_edit_gives_a_script_and_a_handout_or_a_clear_error(pristine, tmp_path_factory, edits):
+    course = Course(tmp_path_factory.mktemp("edited"), {})
+    content = json.loads(Course(pristine, {}).source_notebook("essay").read_bytes())
+    order = content["cells"]
+    for number, (kind, place, text, roles) in enumerate(edits):
+        place %= len(order)
+        if kind == "delete":
+            del order[place]
+        elif kind == "reword":
+            order[place]["source"] = text
+        else:
+            make = released.code if kind == "code" else released.markdown
+            order.insert(place, make(f"new{number}", text, roles and {"nbgrader": roles}))
+    path = put(course.source_notebook("essay"), content)
+    with suppress(UserError), speaking("fr"):
+        assignment = Course.described(course.root, SETTINGS).assignment("essay")
+        stock = source_notebook(assignment, "course")
+        notebook = generate(merge(stock, path).notebook, path).notebook
+        require_signatures(assignment, notebook, path)
+        require_questions(assignment, parts := released.sections(notebook), path)
+        text = script(assignment, notebook, stock)
+        compile(text, "essay.py", "exec")
+        assert read_answers(text).keys() >= assignment.questions.keys()
+        assert 'id="momentum"' in handout.handout_html("essay", parts, assignment.maxima)
