@@ -23,6 +23,7 @@ from grader.i18n import _, speaking
 from grader.judge.engine import Memory
 from grader.result import MARKS, ExerciseResult
 from grader.student.checking import checked, lasting_runner
+from grader.student.environment import provide_imported
 from grader.student.experiments import plots
 from grader.student.hints import IN_A_NOTEBOOK, hinting_by, next_hints
 from grader.student.page import exercise_card, plot_card
@@ -43,6 +44,8 @@ class checker:
         self._scheme, self._language = Scheme(points, convention_share), language
         self._runner = lasting_runner()
         self._memory: Memory = {}
+        if shell := get_ipython():
+            shell.events.register("pre_run_cell", _before_cell)
 
     def __call__(self, exercise: object = None) -> float:
         """Show the verdict and its plots. The points are the cell's value, which nbgrader reads."""
@@ -98,6 +101,10 @@ class checker:
             names = ", ".join(f'"{each}"' for each in self._scheme.points)
             raise UsageError(_("Name one of these exercises: {names}.").format(names=names))
         return name
+
+
+def _before_cell(cell: Any) -> None:
+    provide_imported(cell.raw_cell)
 
 
 def _shell() -> Any:
