@@ -1,5 +1,6 @@
 """Where the page is opened: a site, an LMS's frame, a second tab, a later release."""
 
+import re
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -7,6 +8,7 @@ from threading import Thread
 import pytest
 
 from grader.content.handout import Section
+from tests.manual import ROOT
 from tests.web.tab import Tab, page_of
 
 SGD = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
@@ -34,7 +36,8 @@ def visiting(browser, policy):
 
 
 def test_in_a_sandbox_it_checks_and_says_that_it_cannot_save(browser):
-    with visiting(browser, "sandbox allow-scripts") as tab:
+    (needed,) = re.findall(r"`(script-src .*)`", (ROOT / "docs/web-page.md").read_text("utf-8"))
+    with visiting(browser, f"sandbox allow-scripts; default-src 'none'; {needed}") as tab:
         tab.type(SGD)
         assert tab.check("sgd") == ("passed", "8/8")
         assert "cannot save" in tab.page.inner_text("#notices")
