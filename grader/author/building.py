@@ -43,7 +43,7 @@ def public_key(name: str) -> Key:
 
 
 def build_key(name: str, seed: int) -> Key:
-    """A course's key. It knows only conventions, which earn points: diagnoses use the public key."""
+    """A course's key. It knows only conventions, which earn points: the public one diagnoses."""
     exercise = catalog.exercise(name)
     if name in catalog.own():
         from grader.author import compiling

@@ -7,7 +7,7 @@ from textwrap import indent
 
 import click
 
-from grader.course.options import course_option
+from grader.course.options import PATH, course_option
 from grader.errors import UserError
 
 _TEMPLATE = Path(__file__).with_name("new_exercise.py.in")
@@ -48,7 +48,8 @@ def new(name: str, course: Path) -> None:
 @exercise.command()
 @click.argument("names", metavar="[ID]...", nargs=-1)
 @course_option
-def test(names: tuple[str, ...], course: Path) -> None:
+@click.option("--answer", type=PATH, help="A student's file: show what its writer would be told.")
+def test(names: tuple[str, ...], course: Path, answer: Path | None) -> None:
     """Try the course's exercises, and say what their checks would miss."""
     from grader.author import own
 
@@ -62,7 +63,9 @@ def test(names: tuple[str, ...], course: Path) -> None:
         if not (name in declared or in_file):
             raise UserError(f"There is no exercise {name!r} here. They are: {', '.join(declared)}.")
         chosen += [name] if name in declared else in_file
-    if not all([_tested(root, name) for name in chosen or declared]):  # noqa: C419
+    if answer:
+        _try_answer(root, chosen or list(declared), answer)
+    elif not all([_tested(root, name) for name in chosen or declared]):  # noqa: C419
         sys.exit(1)
 
 
@@ -70,7 +73,7 @@ def _tested(root: Path, name: str) -> bool:
     from grader.author import gate, own
 
     try:
-        own.draft_of(root, [name])
+        own.draft_of(root, [name], quick=True)
         review = gate.review(name)
     except UserError as error:
         review = gate.Review(faults=[str(error)])
@@ -78,6 +81,24 @@ def _tested(root: Path, name: str) -> bool:
     for line in [*review.faults, *(f"Note: {each}" for each in review.advice)]:
         print(indent(line, "  "))
     return not review.faults
+
+
+def _try_answer(root: Path, names: list[str], path: Path) -> None:
+    from grader.author import own
+    from grader.content.scheme import Scheme
+    from grader.handin.reading import read_handin
+    from grader.judge.engine import Engine
+    from grader.result import MARKS
+    from grader.worker.runner import Runner
+
+    own.draft_of(root, names)
+    with Runner() as runner:
+        result = Engine(Scheme.of(names), runner).grade(read_handin(path, names))
+    for each in result.exercises:
+        print(f"{MARKS[each.status]} {each.id}: {each.points:g}/{each.max_points:g}")
+        print(indent(each.message, "  "))
+    if result.withheld:
+        raise UserError(result.withheld)
 
 
 def _root(course: Path) -> Path:

@@ -31,7 +31,7 @@ _CASES_EACH = 4
 """A check is drawn again until it has given this many cases: one could pass by chance."""
 _MAX_CASES = 500
 _MAX_BYTES = 4 << 20
-_MUTATION_TURNS = 400_000
+QUICK, THOROUGH = 100_000, 1_500_000
 """The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
 _CALL_TURNS = 40
 
@@ -45,13 +45,13 @@ class Compiled:
     tried: int = 0
 
 
-def compiled(authored: Authored) -> Compiled:
+def compiled(authored: Authored, effort: int) -> Compiled:
     """With the public key, which names the most."""
     with authored.blamed():
         exercise = _declaration(authored)
     made = Compiled(exercise, build_key(authored, exercise, PUBLIC_SEED))
     with answering(exercise):
-        _add_mutants(authored, made)
+        _add_mutants(authored, made, effort)
     made.exercise = replace(exercise, public_key=made.key.to_bytes())
     return made
 
@@ -140,7 +140,8 @@ def build_key(authored: Authored, exercise: Exercise, seed: int) -> Key:
         samples = [replace(s, atol=_rounding(authored, exercise, s)) for s in samples]
         _require_agreement(authored, exercise, samples)
         wrong = [m.wrap(authored.solution) for m in authored.mistakes if m.wrap]
-        traces = [[answer.trace for answer in answers(exercise, f, samples)] for f in wrong]
+        results = [answers(exercise, function, samples) for function in wrong]
+        traces = [[answer.trace for answer in each] for each in results]
     telling = [n for n, trace in enumerate(traces) if set(trace) - {0, NO_VALUE} or 0 in trace]
     defaults = _defaults(authored) if authored.use is None else {}
     return Key(
@@ -151,7 +152,20 @@ def build_key(authored: Authored, exercise: Exercise, seed: int) -> Key:
         [told(mistake) for mistake in authored.mistakes],
         [[n] for n in telling],
         np.reshape([traces[n] for n in telling], (-1, len(samples))),
+        [_kept(results[n]) for n in telling],
     )
+
+
+def _kept(found: list[PartedAnswer]) -> list[Array]:
+    """Under a loose tolerance, equal answers have different traces: so keep their results."""
+    if not found[0].sample.loose:
+        return []
+    return [
+        plain.outcome_of(["raises", a.outcome.name])
+        if isinstance(a.outcome, Failure)
+        else a.outcome
+        for a in found
+    ]
 
 
 def answers(exercise: Exercise, function: Function, samples: list[Sample]) -> list[PartedAnswer]:
@@ -299,7 +313,7 @@ def _rounding(authored: Authored, exercise: Exercise, sample: Sample) -> dict[st
     right = PartedAnswer(sample, sample.expected)
     allowed = dict.fromkeys((piece.part for piece in right.pieces), authored.atol or 0.0)
     arrays = _floats(sample.arguments)
-    if authored.rtol is not None or not arrays:
+    if authored.rtol is not None or authored.atol or not arrays:
         return allowed
     scale = max(float(np.abs(a[np.isfinite(a)]).max(initial=1)) for a in arrays)
     ceiling = scale * max(float(np.finfo(array.dtype).eps) for array in arrays) ** 0.5
@@ -343,7 +357,7 @@ def _defaults(authored: Authored) -> dict[str, Any]:
     }
 
 
-def _add_mutants(authored: Authored, made: Compiled) -> None:
+def _add_mutants(authored: Authored, made: Compiled, effort: int) -> None:
     key, samples = made.key, made.key.seeded
     mutator = Mutator(authored.source, authored.id, authored.namespace)
     unchanged, turns = mutator.built(), []
@@ -366,10 +380,10 @@ def _add_mutants(authored: Authored, made: Compiled) -> None:
     ignoring = [mutant for mutant in given if mutant.known.id.endswith("_ignored")]
     spent: list[int] = []
     named: list[Known | None] = []
-    traces = key.traces
+    traces, results = key.traces, list(key.results)
     tolerances = trace_tolerances(samples)
     for mutant in _in_order(ignoring, given, mutator):
-        if sum(spent) > _MUTATION_TURNS:
+        if sum(spent) > effort:
             break
         made.tried += 1
         found = []
@@ -396,15 +410,18 @@ def _add_mutants(authored: Authored, made: Compiled) -> None:
             is_varied = len({answer.content for answer in found}) > 1
             named.append(mutant.known if is_enough and is_varied else None)
             traces = np.vstack([traces, trace])
+            results.append(_kept(found))
     # Sorted, so that the key does not show in which order the solution does things.
     mistakes = sorted({known for known in named if known}, key=repr)
     first_row = len(key.traces)
     kept = sorted((mistakes.index(known), n) for n, known in enumerate(named, first_row) if known)
+    rows = [*range(first_row), *(row for _index, row in kept)]
     made.key = replace(
         key,
         mistakes=key.mistakes + mistakes,
         combinations=key.combinations + [[len(key.mistakes) + index] for index, _row in kept],
-        traces=traces[[*range(first_row), *(row for _index, row in kept)]],
+        traces=traces[rows],
+        results=[results[row] for row in rows],
     )
 
 
@@ -429,4 +446,7 @@ def _is_telling(found: list[PartedAnswer]) -> bool:
             values |= set(wrong[np.isfinite(wrong)].ravel()[:20].tolist())
         elif not isinstance(piece.obtained, Thing):
             values.add(hashable(piece.obtained))
-    return len(values) > 7 or sum(isinstance(v, float) and v != round(v, 3) for v in values) > 1
+    has_digits = sum(isinstance(v, float) and v != round(v, 3) for v in values) > 1
+    return (
+        has_digits or len(values) > 7 or (len(values) > 3 and sum(not a.right for a in found) > 5)
+    )

@@ -97,8 +97,7 @@ def review(name: str, seeds: Sequence[int] = SEEDS) -> Review:
         if name in catalog.own():
             found.advice += _advice(name, public)
             made = own.sources.compiled[name]
-            found.facts += [f"{made.tried} small changes tried"]
-            found.facts += [f"{len({known.id for known in public.mistakes})} kinds of slip named"]
+            found.facts.append(f"{made.tried - len(made.survivors)} small changes caught")
     return found
 
 
@@ -212,8 +211,8 @@ def _advice(name: str, key: Key) -> Iterator[str]:
         if not isinstance(answer.outcome, Failure) and any(np.isnan(a).any() for a in arrays):
             yield f"In the check {answer.sample.check}, the solution returns NaN. Answers must too."
             break
-    # One change for each line is enough to show what it lacks.
-    missed = {mutant.line or mutant.change: mutant for mutant in reversed(survivors(name))}
-    for mutant in sorted(missed.values(), key=lambda each: each.line):
-        place = f"Line {mutant.line}: no" if mutant.line else "No"
-        yield f"{place} check would notice if {mutant.change}. If that is wrong, add a case."
+    if missed := sorted({(mutant.line, mutant.change) for mutant in survivors(name)}):
+        lines = (f"  line {line}: {change}" if line else f"  {change}" for line, change in missed)
+        yield "\n".join(
+            ["No check notices these changes. Add a case for any that is wrong.", *lines]
+        )

@@ -41,6 +41,10 @@ _TITLES = {
     "no_axis": N_("an operation takes the whole array, in place of each row or column"),
     "other_order": N_("something is sorted in the opposite order"),
     "not_sorted": N_("something is not sorted"),
+    "other_count": N_("all items are counted in place of the distinct ones, or the reverse"),
+    "other_triangle": N_("the upper and the lower triangle are confused"),
+    "zero_for_infinity": N_("0 is used where an infinite value is needed"),
+    "reshape_for_transpose": N_("an array is reshaped, where it must be transposed"),
     "no_root": N_("a square root is missing"),
     "no_absolute": N_("an absolute value is missing"),
     "no_bound": N_("a value is not kept within its bounds"),
@@ -52,8 +56,10 @@ _TITLES = {
     "whole_division": N_("`/` and `//` are confused"),
     "not_accumulated": N_("a running value is overwritten, where it should build up"),
     "argument_left_out": N_("{name} is left out of one step"),
-    "other_size": N_("the number of rows and the number of columns are confused"),
+    "other_size": N_("a size is taken from the wrong axis, or from the wrong array"),
     "off_by_one": N_("a count, an index or a bound is off by one"),
+    "brackets": N_("brackets are missing or misplaced"),
+    "no_candidate": N_("a minimum or a maximum leaves one candidate out"),
     "term_sign": N_("one term has the wrong sign"),
     "no_power": N_("a power is missing"),
     "no_division": N_("a division is missing"),
@@ -65,6 +71,7 @@ _TITLES = {
     "no_condition": N_("a condition is missing"),
     "no_stop": N_("a loop goes on where it should stop"),
     "other_start": N_("something starts from the wrong value"),
+    "term_doubled": N_("a term counts twice"),
     "other_constant": N_("a constant has another value"),
     "other_option": N_("a library function is called with another option"),
     "no_step": N_("a step is missing"),
@@ -74,9 +81,13 @@ _WHY = N_("On every case, your results are those of a right answer with this one
 _GIVEN = N_("your results are the right ones for {name}")
 _WHY_GIVEN = N_("Look at where that argument enters your code.")
 _SWAPPED = N_("two arguments are swapped: {name}")
+_CASE = N_("capitals are taken for small letters")
 _RANKS = {name: rank for rank, name in enumerate(_TITLES)}
 # A right answer often survives these, so they are no sign of a weak check.
 _HARMLESS = {"other_variable", "no_axis", "not_copied", "no_step", "other_option", "other_start"}
+_HARMLESS |= {"other_size", "other_rounding", "brackets", "reshape_for_transpose"}
+# A student who makes one of these slips tends to make it everywhere.
+_HABITS = [name for name in _RANKS if _RANKS[name] <= _RANKS["argument_left_out"]]
 
 _FUNCTIONS = {
     "sum_for_mean": "mean>sum nanmean>nansum",
@@ -90,6 +101,8 @@ _FUNCTIONS = {
     "other_rounding": "floor>ceil ceil>floor ceil>round floor>round round>floor "
     "round>int int>round",
     "any_for_all": "any>all all>any",
+    "other_count": "nunique>count nunique>size count>nunique size>nunique",
+    "other_triangle": "triu>tril tril>triu",
     "missing_values": "nanmean>mean nansum>sum nanstd>std count>size size>count",
     "other_start": "zeros>ones ones>zeros zeros_like>ones_like ones_like>zeros_like",
 }
@@ -106,8 +119,8 @@ _LEFT_OUT = {
     "reset_index drop_duplicates",
 }
 _OPTIONS: dict[str, tuple[str, list[Any]]] = {
-    "axis": ("other_axis", [0, 1, -1]),
-    "dim": ("other_axis", [0, 1, -1]),
+    "axis": ("other_axis", [0, 1, -1, -2]),
+    "dim": ("other_axis", [0, 1, -1, -2]),
     "ddof": ("degrees_of_freedom", [0, 1]),
     "correction": ("degrees_of_freedom", [0, 1]),
     "unbiased": ("degrees_of_freedom", [False, True]),
@@ -147,12 +160,15 @@ _OPERANDS: dict[type, str] = {
     ast.BitAnd: "no_condition",
     ast.BitOr: "no_condition",
 }
+_OFFSETS = ("triu", "tril", "enumerate", "shift", "roll")
 _SIDE_EFFECTS = {"open", "os", "shutil", "subprocess", "Path", "pathlib", "input"}
 _FRACTION = re.compile(r"\de-|\.\d\d|tol|eps")
 _SECONDS = 2
 
 Change = tuple[str, Any]
 """A kind of slip, and the node to put in. `:NAME` adds an argument; a bare `:` means harmless."""
+Edit = tuple[Any, Any, Any]
+"""A parent, its child, and what takes the child's place."""
 
 
 @dataclass(frozen=True)
@@ -163,7 +179,7 @@ class Mutant:
     """Changes a case before the function gets it."""
     line: int = 0
     change: str = ""
-    """For the author alone, and only where a check ought to notice it."""
+    """The changed line: for the author alone, and only where a check ought to notice it."""
 
     @property
     def is_vague(self) -> bool:
@@ -206,25 +222,36 @@ class Mutator:
         return function
 
     def mutants(self) -> Iterator[Mutant]:
-        changes = [
-            (kind, parent, node, new)
-            for parent, node, scope in (self._places if self._is_safe else ())
-            for kind, new in _changes(node, parent, scope)
-        ]
-        for kind, parent, node, new in sorted(changes, key=lambda c: _RANKS[c[0].split(":")[0]]):
-            is_harmless = kind in _HARMLESS or kind.endswith(":")
+        before = ast.unparse(self._tree).split("\n")
+        singles: list[tuple[str, list[Edit]]] = []
+        habits: dict[str, dict[ast.AST, Edit]] = {}
+        for parent, node, scope in self._places if self._is_safe else ():
+            for kind, new in _changes(node, parent, scope):
+                singles.append((kind, [(parent, node, new)]))
+                if kind.partition(":")[0] in _HABITS:
+                    habits.setdefault(kind, {}).setdefault(node, (parent, node, new))
+        # Inner nodes first, since a changed node keeps the children that it had.
+        several = [(kind, [*edits.values()][::-1]) for kind, edits in habits.items()]
+        changes = [*((kind, edits) for kind, edits in several if len(edits) > 1), *singles]
+        for kind, edits in sorted(changes, key=lambda change: _RANKS[change[0].partition(":")[0]]):
+            is_harmless = kind in _HARMLESS or kind.endswith(":") or len(edits) > 1
             kind, _, subject = kind.partition(":")
-            _put(parent, node, new)
+            for parent, node, new in edits:
+                _put(parent, node, new)
             try:
                 function = self.built()
+                after = before if is_harmless else ast.unparse(self._tree).split("\n")
             except Exception:
-                continue  # Such as a default value that can no longer be computed.
+                continue
             finally:
-                _put(parent, new, node)
-            before, after = (ast.unparse(each).partition("\n")[0] for each in (node, new))
-            change = f"`{before}` were " + ("left out" if after == "pass" else f"`{after}`")
+                for parent, node, new in reversed(edits):
+                    _put(parent, new, node)
+            old, changed = next(
+                ((a, b) for a, b in zip(before, after, strict=False) if a != b), ("", "")
+            )
+            change = f"without {old.strip()}" if changed.strip() == "pass" else changed.strip()
             known = Known(kind, _TITLES[kind], _WHY, subject=subject, derived=True)
-            yield Mutant(known, function, dict, node.lineno, "" if is_harmless else change)
+            yield Mutant(known, function, dict, edits[0][1].lineno, "" if is_harmless else change)
 
 
 def _places(
@@ -236,7 +263,26 @@ def _places(
             continue
         if function and isinstance(node, ast.expr | ast.stmt):
             yield parent, node, function
-        yield from _places(node, node if isinstance(node, ast.FunctionDef) else function)
+        # The number in -1 or in x.shape[1] is no count of its own.
+        if _integer(node) is None and not _is_size(node):
+            yield from _places(node, node if isinstance(node, ast.FunctionDef) else function)
+
+
+def _integer(node: ast.AST) -> int | None:
+    match node:
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(value))):
+            return -value
+        case ast.Constant(int(value)) if not isinstance(value, bool):
+            return value
+    return None
+
+
+def _is_size(node: ast.AST) -> bool:
+    return isinstance(node, ast.Subscript) and getattr(node.value, "attr", "") == "shape"
+
+
+def _literal(value: Any) -> ast.expr:
+    return ast.parse(repr(value), mode="eval").body
 
 
 def _put(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:
@@ -260,16 +306,25 @@ def _beside(node: ast.expr) -> Iterator[Change]:
 
 def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]:
     parameters = [each.arg for each in scope.args.args + scope.args.kwonlyargs]
+    if (number := _integer(node)) is not None:
+        yield from _in_integer(number, parent)
+    elif re.fullmatch(r"-?(\w+\.inf|float\('-?inf'\)|1000000000\.0)", _short(node)):
+        yield "zero_for_infinity:", ast.Constant(0.0)
     match node:
         case ast.Call():
             yield from _in_call(node)
         case ast.BinOp(left, op, right):
+            yield from _regrouped(node)
+            if isinstance(op, ast.Add) and _integer(right) is None:
+                yield "term_doubled", _with(node, right=ast.BinOp(right, ast.Mult(), _literal(2)))
             for kind, other in _OPERATORS.get(type(op), []):
                 yield kind, _with(node, op=other())
             is_symmetric = isinstance(op, ast.Add | ast.Mult | ast.BitAnd | ast.BitOr)
             for kept, lost in [(left, right), (right, left)][: 1 + is_symmetric]:
                 if kind := _OPERANDS.get(type(op), ""):
-                    if _is_one(lost) and kind == "no_term":
+                    if isinstance(op, ast.Pow) and ast.unparse(lost) == "0.5":
+                        kind = "no_root"
+                    elif _integer(lost) == 1 and kind == "no_term":
                         kind = "off_by_one"
                     elif getattr(lost, "id", None) in parameters:
                         kind = f"argument_left_out:{lost.id}"  # type: ignore[attr-defined]
@@ -295,17 +350,20 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
             yield "term_sign" if isinstance(op, ast.USub) else "reversed_test", operand
         case ast.Attribute(value, "T", ast.Load()):
             yield "no_transpose", value
-        case ast.Subscript(ast.Attribute(attr="shape"), ast.Constant(int(axis))):
-            yield "other_size", _with(node, slice=ast.Constant(int(not axis)))
-            yield from _beside(node)
-        case ast.Constant(int(value)) if not isinstance(value, bool):
-            is_index = isinstance(parent, ast.Subscript | ast.Slice | ast.Compare | ast.UnaryOp)
-            if is_index or isinstance(getattr(parent, "op", None), ast.Add | ast.Sub):
-                yield from (("off_by_one", ast.Constant(value + step)) for step in (1, -1))
-            elif isinstance(parent, ast.Assign) and value in (0, 1):
-                yield "other_start", ast.Constant(1 - value)
-            elif isinstance(parent, ast.BinOp):
-                yield "other_constant", ast.Constant(value + 1)
+            yield "reshape_for_transpose", _reshaped(node, value)
+        case ast.Subscript(value, index) if _is_size(node):
+            if (axis := _integer(index)) is not None:
+                others = (n for n in (0, 1, -1, -2) if n != axis)
+                yield from (("other_size", _with(node, slice=_literal(n))) for n in others)
+                for name in parameters:
+                    array = _with(value, value=ast.Name(name, ast.Load()))
+                    yield "other_size", _with(node, value=array)
+                yield from _beside(node)
+        case ast.Subscript(value, ast.Slice(None, None, step), ast.Load()) if step:
+            yield from [("other_order", value)] * (_integer(step) == -1)
+        case ast.Constant(str(text)):  # pandas names its aggregates.
+            for kind, new in _other_functions(text):
+                yield kind, ast.Constant(new)
         case ast.Constant(float(value)) if abs(value) > 1e-3:
             yield "other_constant", ast.Constant(2 * value)
         case ast.Name(name, ast.Load()) if isinstance(parent, ast.Slice):
@@ -335,17 +393,66 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
             yield "no_step", ast.Pass()
 
 
-def _is_one(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and type(node.value) is int and node.value == 1
+def _short(node: ast.AST) -> str:
+    return ast.unparse(node) if isinstance(node, ast.UnaryOp | ast.Call | ast.Attribute) else ""
+
+
+def _in_integer(value: int, parent: Any) -> Iterator[Change]:
+    """What a whole number is for decides what a change to it means."""
+    op = getattr(parent, "op", None) or getattr(parent, "ops", [None])[0]
+    called = getattr(parent, "func", None)
+    is_offset = getattr(called, "attr", getattr(called, "id", "")) in _OFFSETS
+    is_bound = isinstance(op, ast.Add | ast.Sub | ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+    if is_offset or is_bound or isinstance(parent, ast.Subscript | ast.Slice):
+        yield from (("off_by_one", _literal(value + step)) for step in (1, -1))
+    elif isinstance(parent, ast.Assign) and value in (0, 1):
+        yield "other_start", _literal(1 - value)
+    elif isinstance(parent, ast.BinOp):
+        yield "other_constant", _literal(value + 1)
+
+
+def _regrouped(node: ast.BinOp) -> Iterator[Change]:
+    """a / (b + c) as a / b + c, (a + b) / c as a + b / c, and the reverse."""
+    left, op, right = node.left, node.op, node.right
+
+    def differs(inner: ast.BinOp) -> bool:
+        return isinstance(inner.op, ast.Div) or (
+            isinstance(inner.op, ast.Add | ast.Sub) != isinstance(op, ast.Add | ast.Sub)
+        )
+
+    if isinstance(op, ast.Pow):
+        return
+    if isinstance(right, ast.BinOp) and not isinstance(right.op, ast.Pow):
+        yield "brackets", ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+    if isinstance(left, ast.BinOp) and not isinstance(left.op, ast.Pow) and differs(left):
+        yield "brackets", ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+        yield "brackets", ast.BinOp(ast.BinOp(left.left, op, right), left.op, left.right)
+
+
+def _reshaped(transposed: ast.expr, array: ast.expr) -> ast.expr:
+    return ast.parse(
+        f"({ast.unparse(array)}).reshape({ast.unparse(transposed)}.shape)", mode="eval"
+    ).body
+
+
+def _mirrored(call: str) -> str:
+    """triu(1) as tril(-1), and the reverse."""
+    other = re.sub("tri[ul]", lambda found: "tril" if found[0] == "triu" else "triu", call)
+    return other[:-3] + "1)" if other.endswith("-1)") else other[:-2] + "-1)"
+
+
+def _other_functions(name: str) -> Iterator[tuple[str, str]]:
+    for kind, swaps in _FUNCTIONS.items():
+        yield from (
+            (kind, swap[len(name) + 1 :]) for swap in swaps.split() if swap.startswith(f"{name}>")
+        )
 
 
 def _in_call(node: ast.Call) -> Iterator[Change]:
     field = "attr" if isinstance(node.func, ast.Attribute) else "id"
     name = getattr(node.func, field, "")
-    for kind, swaps in _FUNCTIONS.items():
-        for old, new in (swap.split(">") for swap in swaps.split()):
-            if name == old:
-                yield kind, _with(node, func=_with(node.func, **{field: new}))
+    for kind, new_name in _other_functions(name):
+        yield kind, _with(node, func=_with(node.func, **{field: new_name}))
     # A method's subject stands before the dot. With a module there, the mutant merely fails.
     owner = getattr(node.func, "value", None)
     is_method = owner and ast.unparse(owner) not in ("np", "math", "torch", "copy", "F")
@@ -353,6 +460,19 @@ def _in_call(node: ast.Call) -> Iterator[Change]:
     for kind, names in _LEFT_OUT.items():
         if name in names.split() and (name not in ("max", "min") or len(operands) == 2):
             yield from ((kind, operand) for operand in operands)
+    if name in ("min", "max") and field == "id" and len(node.args) > 2:
+        for lost in node.args:
+            yield "no_candidate", _with(node, args=[each for each in node.args if each is not lost])
+    if name == "where" and len(node.args) == 3:
+        yield from (("special_case", branch) for branch in node.args[1:])
+    if name == "dropna":
+        filled = _with(node.func, attr="fillna")
+        yield "missing_values", ast.Call(filled, [_literal(0)], [])
+    if name in ("transpose", "swapaxes", "t") and is_method and owner:
+        yield "no_transpose", owner
+        yield "reshape_for_transpose", _reshaped(node, owner)
+    if name in ("triu", "tril") and ast.unparse(node).endswith("1)"):
+        yield "other_triangle", ast.parse(_mirrored(ast.unparse(node)), mode="eval").body
     if name == "len":
         yield from _beside(node)
     if name == "norm":
@@ -375,9 +495,11 @@ def _in_call(node: ast.Call) -> Iterator[Change]:
         kind, values = _OPTIONS.get(option, ("other_option", []))
         now = ast.unparse(stated[option]) if option in stated else None
         for value in values:
-            if repr(value) != now and {now, repr(value)} != {"1", "-1"}:
+            if repr(value) != now:
+                # In a matrix, the axes 1 and -1 are one, and so are 0 and -2.
+                is_same = now is None or {now, repr(value)} in ({"1", "-1"}, {"0", "-2"})
                 keywords = [*others, ast.keyword(option, ast.Constant(value))]
-                yield kind + ("" if now else ":"), _with(node, keywords=keywords)
+                yield kind + ":" * is_same, _with(node, keywords=keywords)
         if now and (kind == "other_axis" or not values):
             yield "no_axis" if values else kind, _with(node, keywords=others)
 
@@ -398,16 +520,22 @@ def given_otherwise(
     values: dict[str, list[Any]] = {n: [(defaults | case).get(n) for case in cases] for n in names}
     plain = [n for n in names if all(isinstance(v, int | float | str | None) for v in values[n])]
     for name in plain:
-        stand_ins = [defaults[name]] if name in defaults else [0, 1]
-        for value in stand_ins if name in defaults or len(set(values[name])) > 1 else ():
+        seen = list(dict.fromkeys(values[name]))
+        usual = [0, 1, 0.5] if all(isinstance(value, int | float) for value in seen) else []
+        # A student who ignores an argument writes its default, a round number or an example's.
+        stand_ins = dict.fromkeys([*usual, *seen[: 3 * (len(seen) <= 3)]] * (len(seen) > 1))
+        for value in [defaults[name]] if name in defaults else stand_ins:
             mutant = changing(ignored(name), name, lambda _x, _case, value=value: value)
-            yield replace(mutant, change=f"the argument {name} were ignored")
+            yield replace(mutant, change=f"with the argument {name} ignored")
     for name in plain:
         if all(type(value) in (int, float) and abs(value) < 1e4 for value in values[name]):
             whole = all(isinstance(value, int) for value in values[name])
             for formula, new in (_WHOLE if whole else _REAL).items():
                 known = Known(f"{name}_misused", _GIVEN, _WHY_GIVEN, subject=formula.format(name))
                 yield changing(known, name, new)
+    if texts := [name for name in plain if all(isinstance(value, str) for value in values[name])]:
+        known = Known("case_ignored", _CASE, _WHY, derived=True)
+        yield Mutant(known, solution, lambda case: case | {n: case[n].lower() for n in texts})
     for one, other in combinations(names, 2):
         if all(_alike(case.get(one), case.get(other)) for case in cases):
             known = Known("arguments_swapped", _SWAPPED, _WHY, subject=f"{one}, {other}")

@@ -103,14 +103,16 @@ def draft(root: Path, settings: str | None = None) -> Sources:
     return draft_of(root, [name for name in declared(root / FOLDER) if name in listed])
 
 
-def draft_of(root: Path, names: list[str]) -> Sources:
+def draft_of(root: Path, names: list[str], quick: bool = False) -> Sources:
+    """If `quick`, an exercise that is slow to run gets fewer mutants."""
     global sources
     sources = Sources(root.resolve() / FOLDER)
     catalog.use("")
     if names:
-        from grader.author.compiling import compiled
+        from grader.author.compiling import QUICK, THOROUGH, compiled
 
-        sources.compiled = {name: compiled(sources.authored(name)) for name in names}
+        effort = QUICK if quick else THOROUGH
+        sources.compiled = {name: compiled(sources.authored(name), effort) for name in names}
         catalog.serve(each.exercise for each in sources.compiled.values())
     sources.public = catalog.packed(names)
     for name in names:

@@ -6,7 +6,7 @@ A course's own travel as one text of public data, which `packed` writes and `use
 import sys
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import fields
 from difflib import get_close_matches
 from functools import cache
@@ -123,13 +123,17 @@ def packed(names: Iterable[str]) -> str:
     return b64encode(zlib.compress(data, 9)).decode() if stored else ""
 
 
-def use(text: str) -> None:
-    """Serve what `packed` wrote. Raises ValueError if it is damaged. It runs no code."""
+def use(text: str, within: Collection[str] | None = None) -> None:
+    """Serve what `packed` wrote, in place of those served so far or, if given, of those `within`.
+
+    It runs no code, and raises ValueError if the text is damaged.
+    """
+    kept = [each for name, each in _own.items() if within is not None and name not in within]
     try:
         stored = wire.unpack(zlib.decompress(b64decode(text))) if text else None
         if stored and stored["format"] != FORMAT:
             raise ValueError("The exercises come from another version of Descent.")
-        serve([_restored(each) for each in stored["exercises"]] if stored else [])
+        serve([*kept, *map(_restored, stored["exercises"] if stored else ())])
     except (zlib.error, KeyError, TypeError, AttributeError) as error:
         raise ValueError("The exercises are damaged.") from error
 

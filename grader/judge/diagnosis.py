@@ -1,6 +1,6 @@
 """Says what is wrong with an answer that failed. It names a mistake only when it is sure."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import indent
 
 import numpy as np
@@ -15,7 +15,7 @@ from grader.judge.failures import describe_failure, failure_names, name_failure
 from grader.judge.key import Key, Known
 from grader.judge.parts import PartedAnswer
 from grader.judge.symptoms import symptom_names, symptoms
-from grader.worker.messages import Failure
+from grader.worker.messages import Array, Failure
 
 _VISIBLE_ERROR = 1e-3
 
@@ -80,7 +80,10 @@ def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Dia
     else:
         seen = patterns.describe(answers)
         visible, is_whole = patterns.patterns(answers)
-        cause = declared or symptoms(evidence) or visible + ([] if is_whole else known)
+        if known and not is_whole:
+            visible = [each for each in visible if each.id == "not_finite"] + known
+        cause = declared or symptoms(evidence) or visible
+    cause = cause or patterns.whereabouts(exercise, answers)
     if use := exercise.calling["use"]:
         seen += "\n" + _("Your code is called like this:") + "\n" + indent(use[2], "    ")
     return Diagnosis(cause, seen, bool(declared) and all(each.convention for each in declared))
@@ -95,6 +98,9 @@ def _catalogued(evidence: Evidence) -> tuple[list[Known], bool]:
     """The mistakes that the simplest explanations share, and whether they explain everything."""
     key = evidence.key
     rows = matching_rows(key.traces, evidence.trace, trace_tolerances(key.seeded))
+    if not rows and key.seeded[0].loose:
+        rows = [row for row, results in enumerate(key.results) if _gives(evidence, results)]
+        rows = [row for row in rows if not key.mistakes[key.combinations[row][0]].derived] or rows
     if not rows:
         return [], False
     fewest = len(key.combinations[rows[0]])
@@ -103,6 +109,13 @@ def _catalogued(evidence: Evidence) -> tuple[list[Known], bool]:
     whole = len(rivals) == 1
     # A convention that is named alone would be taken for the whole story.
     return [] if not whole and all(known.convention for known in shared) else shared, whole
+
+
+def _gives(evidence: Evidence, results: list[Array]) -> bool:
+    return all(
+        PartedAnswer(replace(answer.sample, expected=result), answer.outcome).right
+        for answer, result in zip(evidence.seeded, results, strict=True)
+    )
 
 
 def _effort_to_read(answer: Answer) -> tuple[bool, int]:

@@ -65,6 +65,8 @@ class Key:
     """Sets of mistakes made together, as indices into `mistakes`, smallest first."""
     traces: Array
     """A row for each combination, a column for each seeded sample."""
+    results: list[list[Array]] = field(default_factory=list)
+    """The outcomes behind each row, where the tolerance is too loose for traces."""
 
     def to_bytes(self) -> bytes:
         return _packed(asdict(self))

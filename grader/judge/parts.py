@@ -8,6 +8,7 @@ import math
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -186,7 +187,11 @@ class Piece:
     def label(self) -> str:
         if self.part.startswith("#"):
             return _("item {number} of the result").format(number=self.part[1:])
-        return _("the {name}").format(name=self.part) if self.part else _("the result")
+        if not self.part:
+            return _("the result")
+        # "the gradient" and "the loss", but not "the scaled" or "the q_grad".
+        is_noun = re.fullmatch(r"[a-z]{3,}(?<!ed)(?<![^s]s)", self.part)
+        return (_("the {name}") if is_noun else _("`{name}`")).format(name=self.part)
 
 
 def _pieces(sample: Sample, part: str, where: str, expected: Any, obtained: Any) -> Iterator[Piece]:
@@ -272,6 +277,34 @@ class PartedAnswer(Answer):
         except (*MALFORMED, KeyError, RecursionError):
             # The reply was forged, which must not pass for a fault of ours.
             return [Piece(self.sample, "", "", self.expected, Thing("object"))]
+
+    @cached_property
+    def aligned(self) -> list[Piece]:
+        """The pieces with a table's rows in the right order, so that one fault shows as one."""
+        expected = self.expected
+        if self.right or isinstance(self.outcome, Failure) or not isinstance(expected, Table):
+            return self.pieces
+        with suppress(*MALFORMED, KeyError, AttributeError, RecursionError):
+            table = read(result_in(self.outcome))
+            if hashable(table.columns) == hashable(expected.columns):
+                return self.pieces
+            is_counted = expected.index == table.index == list(range(len(table.index)))
+            keys = zip(expected.columns, table.columns, strict=True)
+            for one, other in keys if is_counted else [(expected.index, table.index)]:
+                one, other = hashable(one), hashable(other)
+                if len(set(one)) == len(other) and set(one) == set(other):
+                    order = list(map({key: n for n, key in enumerate(other)}.__getitem__, one))
+                    columns = [
+                        np.asarray(each)[order]
+                        if isinstance(each, np.ndarray)
+                        else [each[n] for n in order]
+                        for each in table.columns
+                    ]
+                    aligned = Table(expected.index, table.names, columns)
+                    pieces = list(_pieces(self.sample, "", "", expected, aligned))
+                    is_order = all(piece.right for piece in pieces)
+                    return [Piece(self.sample, "", "", expected, table)] if is_order else pieces
+        return self.pieces
 
     @cached_property
     def right(self) -> bool:

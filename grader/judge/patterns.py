@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.content.exercise import Exercise
 from grader.content.wording import contrast
 from grader.i18n import N_, _
 from grader.judge.comparison import MALFORMED
@@ -35,6 +36,7 @@ _ENDS = N_("Look at where your loop or your slice starts and ends.")
 _FORM = N_("The stub's docstring says what to return, and in which order.")
 _KEPT = N_("Look at the condition that decides what is kept.")
 _ORDER = N_("The stub's docstring says in which order they come.")
+_PERMUTED = N_("the items of the result are in the wrong order")
 _CONSTANT = N_("Look for a stray or missing constant.")
 
 # These say all that is wrong with a part.
@@ -92,6 +94,14 @@ _WHOLE = {
         N_("{part} is None"),
         N_("A function that reaches its end without `return` gives None. Printing is not enough."),
     ),
+    "part_none": (
+        N_("{part} is None"),
+        N_("It is never computed or returned. A gradient is None if its tensor is cut off."),
+    ),
+    "argument_modified": (
+        N_("the argument {name} does not stay as it was"),
+        N_("`x -= ...`, `x[i] = ...` and `x.sort()` change the caller's own object: use a copy."),
+    ),
     "not_raised": (
         N_("{name} is not raised where it should be"),
         N_("The stub's docstring says which inputs to refuse, and with which exception."),
@@ -132,6 +142,11 @@ _PARTIAL = {
         N_("only the diagonal of {part} is wrong"),
         N_("Look at what happens when both indices are equal."),
     ),
+    "one_part": (N_("only {part} is wrong"), N_("Look at the code that is there for it alone.")),
+    "one_check": (
+        N_("it fails only on “{check}”"),
+        N_("The other checks pass: look at what is special about these inputs."),
+    ),
     "nearly": (
         N_("{part} is close, but not close enough"),
         N_("Look for rounding, float32, or a small constant that is added, missing or misplaced."),
@@ -147,12 +162,17 @@ Finding = tuple[str, dict[str, Any]]
 def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
     """What each wrong part shows, and whether that says all that is wrong."""
     parts: dict[str, list[Piece]] = {}
-    for piece in (piece for answer in answers for piece in answer.pieces if not piece.right):
+    for piece in (piece for answer in answers for piece in answer.aligned if not piece.right):
         parts.setdefault(piece.part, []).append(piece)
     found = []
     for one, other in combinations(list(parts), 2):
         if one in parts and other in parts and _swapped(parts[one], parts[other]):
             found.append(_known("swapped", parts.pop(one)[0], other=parts.pop(other)[0].label))
+    if len(parts) > 2 and all(map(_is_permuted, answers)):
+        return [Known("swapped", _PERMUTED, _FORM)], True
+    for part, wrong in list(parts.items()):
+        if part and (name := _modified(wrong)):
+            found.append(_known("argument_modified", parts.pop(part)[0], name=name))
     unexplained = False
     for wrong in parts.values():
         finding = None
@@ -160,7 +180,41 @@ def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
             finding = next(_findings(wrong), None)
         unexplained |= finding is None or finding[0] in _PARTIAL
         found += [_known(finding[0], wrong[0], **finding[1])] if finding else []
-    return found[:3], not unexplained
+    # The same pattern in several parts is one fault, and the first part shows it.
+    firsts = {known.id: known for known in reversed(found)}
+    return list(firsts.values())[::-1][:3], not unexplained
+
+
+def whereabouts(exercise: Exercise, answers: Sequence[PartedAnswer]) -> list[Known]:
+    """With no cause to name: the parts, or else the one check, to which the fault is confined."""
+    pieces = [piece for answer in answers for piece in answer.aligned]
+    wrong = {piece.part: piece for piece in pieces if not piece.right}
+    if len(wrong) == 1 and "" not in wrong and len({piece.part for piece in pieces}) > 1:
+        return [_known("one_part", *wrong.values())]
+    failed = {answer.sample.check for answer in answers if not answer.right}
+    checks = [check for check in exercise.checks if check.id in failed]
+    if len(checks) == 1 < len(exercise.checks):
+        return [_known("one_check", pieces[0], check=checks[0].title)]
+    return []
+
+
+def _is_permuted(answer: PartedAnswer) -> bool:
+    """Whether each item of the result is a right one, if in another's place."""
+    pieces = answer.pieces
+    return len(pieces) < 10 and all(
+        any(_same(piece, other.expected, piece.obtained) for other in pieces)
+        and any(_same(piece, piece.expected, other.obtained) for other in pieces)
+        for piece in pieces
+    )
+
+
+def _modified(wrong: list[Piece]) -> str | None:
+    """The argument that `use` returns under its own name, to see that it is left as it was."""
+    name = wrong[0].part
+    is_given = all(name in piece.sample.arguments for piece in wrong)
+    if is_given and all(hashable(_given(p, name)) == hashable(p.expected) for p in wrong):
+        return name
+    return None
 
 
 def _known(pattern: str, piece: Piece, /, **values: Any) -> Known:
@@ -195,7 +249,7 @@ def _findings(wrong: list[Piece]) -> Iterator[Finding]:
     if all(isinstance(piece.expected, Raised) for piece in wrong):
         yield "not_raised", {"name": wrong[0].expected.name}
     elif all(piece.obtained is None for piece in wrong):
-        yield "nothing_returned", {}
+        yield "part_none" if wrong[0].part else "nothing_returned", {}
     elif all(piece.comparable for piece in wrong):
         yield from _in_values(wrong)
     elif all(_form(piece.expected) != _form(piece.obtained) for piece in wrong):
@@ -451,7 +505,7 @@ def _in_places(wrong: list[Piece]) -> Iterator[Finding]:
 
 def describe(answers: Sequence[PartedAnswer]) -> str:
     """The first wrong value, and the parts that are always right."""
-    pieces = [piece for answer in answers for piece in answer.pieces]
+    pieces = [piece for answer in answers for piece in answer.aligned]
     wrong = [piece for piece in pieces if not piece.right]
     text = _difference(wrong[0])
     spoilt = {piece.part for piece in wrong}

@@ -36,7 +36,7 @@ class Task:
         if description["format"] != FORMAT or marking["language"] not in LANGUAGES:
             raise ValueError("unknown format")
         if "exercises" in description:
-            catalog.use(description["exercises"])
+            catalog.use(description["exercises"], within=marking["exercises"])
         exercises = {
             catalog.exercises()[name].id: points.pop(name) for name in marking["exercises"]
         }

@@ -117,9 +117,11 @@ WRONG = [
     ("commonest", "[:k]", "[:k + 1]", "one item too many, at the end"),
     ("newton", "range(steps)", "range(steps + 1)", "the right ones for steps + 1"),
     ("shuffled", "i + 1", "i", "off by one"),
-    ("long_words", ">=", ">", "the result lacks some items"),
+    ("long_words", ">=", ">", "the right ones for least + 1"),
     ("long_words", "set(", "list(", "the result has the wrong form"),
     ("normalised", "eps=0)", "eps=0) * 0.75**0.5", "√(3/4) times the right one, and x has 4 col"),
+    ("by_shop", '"count")', '"count")[::-1]', "the result is in reverse order"),
+    ("normalised", "(x, x.shape[1:], eps=0)", "(x.T, (3,), eps=0).T", "along the wrong axis"),
     ("by_shop", '"mean"', '"sum"', "a sum is taken in place of a mean"),
     ("by_shop", '"count")', '"count").reset_index(drop=True)', "under another index"),
 ]

@@ -5,18 +5,21 @@ import random
 import re
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from nbgrader.nbgraderformat import MetadataValidator
 
-from grader.author import gate
+from grader.author import gate, own
 from grader.content import catalog
 from grader.errors import UserError
 from grader.judge.key import Keys, Sample
 from grader.judge.parts import PartedAnswer
+from grader.student.task import Task
 from grader.worker import plain, wire
 
 FILE = '''\
@@ -127,8 +130,11 @@ def test_the_gate_says_what_the_checks_would_miss(drafted):
     drafted("spread", FILE.replace('"floor": 0.1', '"floor": 1e-9'))
     review = gate.review("spread")
     assert review.faults == []
-    assert "No check would notice if the argument floor were ignored." in " ".join(review.advice)
-    assert "Line 19: no check would notice if `max(" in " ".join(review.advice)
+    assert review.advice == [
+        "No check notices these changes. Add a case for any that is wrong.\n"
+        "  with the argument floor ignored\n"
+        "  line 19: return np.mean(centred(x) ** 2)"
+    ]
 
 
 def test_the_gate_tries_a_function_that_students_get_as_an_answer(drafted):
@@ -190,6 +196,47 @@ def test_a_broken_file_does_not_stop_the_test_of_another(grader, tmp_path):
     done = grader("exercise", "test", "--course", tmp_path)
     assert done.returncode == 1
     assert "✓ mine" in done.stdout and "✗ spread\n  exercises/spread.py, line 8" in done.stdout
+
+
+def test_an_author_can_read_what_an_answer_would_be_told(grader, drafted, tmp_path):
+    drafted("spread", FILE)
+    (tmp_path / "ada.py").write_text("def spread(x, floor=0.0):\n    return max(x.std(), floor)")
+    done = grader("exercise", "test", "--answer", tmp_path / "ada.py", "--course", tmp_path)
+    assert "✗ spread: 0/2" in done.stdout and "Yours is" in done.stdout
+
+
+def test_one_assignments_task_leaves_the_others_exercises_served(course):
+    own.draft_of(course, ["newton", "Ridge"])
+    marking = {"exercises": ["Ridge"], "points": {"Ridge": 1}, "language": "en"}
+    marking["convention_share"] = 0.5
+    Task.described({"format": 1, "marking": marking, "exercises": catalog.packed(["Ridge"])})
+    assert list(catalog.own()) == ["newton", "Ridge"]
+
+
+def test_a_random_answer_is_graded_and_diagnosed_whatever_its_draws(drafted):
+    drafted(
+        "toss",
+        """
+        from grader.author import exercise
+
+        def coins(rng):
+            yield {"p": rng.uniform(0.1, 0.3), "rng": rng}
+
+        def share(toss, p, rng):
+            return sum(toss(p, rng) for _ in range(2000)) / 2000
+
+        @exercise(points=1, checks=[coins], use=share, atol=0.08)
+        def toss(p, rng):
+            return rng.random() < p
+
+        @toss.mistake("heads and tails are swapped", "p is the chance of True.")
+        def tails(p, rng):
+            return rng.random() > p
+        """,
+    )
+    key = Keys.public()["toss"]
+    assert gate.passes("toss", lambda p, rng: rng.binomial(1, p), key)
+    assert gate.verdict("toss", lambda p, rng: rng.integers(99) > 99 * p, key).mistakes == ["tails"]
 
 
 WORDS = re.split(r"(\w+|\s+|.)", FILE)[1::2]
@@ -311,3 +358,13 @@ def test_tables_and_generators_arrive_as_they_left():
 def test_the_examples_pass_the_gate(drafted, path):
     drafted(path.stem, path.read_bytes())
     assert gate.review(path.stem, seeds=[1]).faults == []
+
+
+def test_the_plain_nbgrader_notebook_passes_its_own_tests():
+    path = Path(__file__).parents[2] / "examples" / "exercises" / "plain_nbgrader.ipynb"
+    notebook = nbformat.read(path, 4)
+    MetadataValidator().validate_nb(notebook)
+    namespace = {}
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        exec(cell.source, namespace)
+    assert {"Standardizer", "attention", "shop_summary"} <= namespace.keys()
