@@ -134,6 +134,7 @@ def wine(session: nox.Session) -> None:
         # NumPy aborts on Wine's own ucrtbase.
         "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winedbg.exe=",
         "WINEPATH": str(python.parent / "Library" / "bin"),
+        "KMP_AFFINITY": "disabled",  # Wine cannot tell torch how the cores are laid out.
         "LC_ALL": "C.UTF-8",
         "PYTHONDONTWRITEBYTECODE": "",
     }
