@@ -1,6 +1,7 @@
 """Runs students' code in Pyodide, inside the sandbox of an installed Chrome, Edge or Chromium."""
 
 import asyncio
+import math
 import os
 import shutil
 import sys
@@ -44,7 +45,7 @@ _PUBLIC = (
 )
 _SPARE_MB = 512
 """For the worker's JavaScript and files. The limit on Python's own memory is exact."""
-_POLL_SECONDS, _PATIENCE_SECONDS = 0.02, 300
+_POLL_SECONDS, _SILENCE_SECONDS, _PATIENCE_SECONDS = 0.025, 30, 300
 
 
 @dataclass
@@ -59,6 +60,16 @@ class _Run:
     """How many times it has announced a statement. The next two are from the last time."""
     statement: int | None = None
     seconds: float = 0.0
+
+
+class _Clock(Clock):
+    """Pyodide spins even while it sleeps, so a page that gets little CPU is only starved of it."""
+
+    def _count_sleep(self, cpu: float) -> None:
+        if cpu > self._sampled_cpu:
+            self._sampled_at, self._sampled_cpu = time.monotonic(), cpu
+        elif time.monotonic() - self._sampled_at > _SILENCE_SECONDS:
+            self._asleep = math.inf  # Its code has kept the answer from being sent.
 
 
 class BrowserBackend:
@@ -148,7 +159,7 @@ class BrowserBackend:
         self._used = self._clean = True
         run = _Run()
         try:
-            clock = Clock(self._renderer, self.limits, sees_sleep=False)
+            clock = _Clock(self._renderer, self.limits, sees_sleep=False)
             cpu, began = _cpu(self._renderer), time.monotonic()
             state = self._submit(self._ask("call", request))
             while True:

@@ -9,6 +9,20 @@ from grader.worker.runner import SPAWN_VARIABLE
 from tests.course.classroom import HALF_STEP, RIGHT, STEPS, hand_in, nbgrader, script, totals
 
 WITH_SCIPY = "import scipy.linalg\n" + RIGHT.replace("np.linalg", "scipy.linalg")
+# Each is right only in a worker that the other has not used, and a reset leaves that file.
+JEALOUS = RIGHT.replace(
+    "    values =",
+    "    with open('/owner', 'a+') as file:\n"
+    "        file.write('NAME'), file.seek(0)\n"
+    "        assert set(file.read()) == {'NAME'}\n"
+    "    values =",
+)
+CLASS = {
+    "ada": JEALOUS.replace("NAME", "a"),
+    "al": JEALOUS.replace("NAME", "b"),
+    "bo": script(HALF_STEP, STEPS),
+    "cy": WITH_SCIPY,
+}
 
 
 @pytest.fixture(autouse=True)
@@ -17,17 +31,17 @@ def _without_landlock(monkeypatch):
 
 
 def test_the_browser_steps_in_and_what_waits_can_be_settled(browser, course, grader):
-    for student, code in {"ada": RIGHT, "bo": script(HALF_STEP, STEPS), "cy": WITH_SCIPY}.items():
+    for student, code in CLASS.items():
         hand_in(course, student, code)
     assert "scipy" in nbgrader(course.root, "autograde", "quiz").stderr
     found = totals(course)
-    assert (found["ada"], found["cy"]) == ("10", "")
+    assert (found["ada"], found["al"], found["cy"]) == ("10", "10", "")
     assert 4 <= float(found["bo"]) < 10
 
     assert grade_class(course, "quiz", trust=True).graded == 1
     assert totals(course) == found | {"cy": "10"}
     again = grader("grade", "quiz", "--isolation", "browser", cwd=course.root)
-    assert "1 graded, 2 unchanged" in again.stdout
+    assert "1 graded, 3 unchanged" in again.stdout
     assert totals(course) == found | {"cy": "10"}
 
 

@@ -2,11 +2,14 @@
 
 import io
 import json
+import re
 import shutil
 import socket
 import zipfile
+from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 
 from grader.course.folder import Course
@@ -14,6 +17,7 @@ from grader.course.grading import report
 from grader.course.grading.run import grade_class
 from grader.handin.reading import read_handin
 from grader.judge.engine import Engine
+from grader.judge.key import Keys
 from grader.worker.runner import Runner
 from tests.course.classroom import (
     CONDITIONING,
@@ -177,3 +181,44 @@ def test_nbgrader_autograde_agrees(graded, course):
     }
     with gradebook(course) as book:
         assert {s.student_id: s.score for s in book.assignment_submissions("quiz")} == expected
+
+
+def digits(keys):
+    """The start of each long number among the exercise's inputs."""
+    hessians = (sample.arguments["hessian"] for sample in keys["conditioning"].seeded)
+    texts = map(repr, np.abs(np.concatenate([each.ravel() for each in hessians])).tolist())
+    return {text[:10] for text in texts if len(text) > 15}
+
+
+def test_nothing_that_goes_back_holds_a_secret_input(course, grader):
+    public, secret = digits(Keys.public()), digits(Keys(course.keys))
+    secret -= public
+    # The last kind is right on the student's own check, and speaks only of other inputs.
+    is_public = f"any(repr(abs(x))[:10] in {public} for x in hessian.ravel().tolist())"
+    answers = {
+        "prints": starting_with("print(hessian.tolist())"),
+        "wrong": starting_with("print(hessian.tolist())").replace("2 /", "1 /"),
+        "raises": starting_with("raise ValueError(hessian.tolist())"),
+        "returns": starting_with("return hessian.flat[0], hessian.flat[-1]"),
+        "waits": starting_with(
+            f"if not {is_public} and any(len(repr(x)) > 15 for x in hessian.ravel().tolist()): "
+            "print(hessian.tolist()); raise ValueError(hessian.tolist())"
+        ),
+    }
+    for student, code in answers.items():
+        hand_in(course, student, code)
+    grade_class(course, "quiz")
+    assert totals(course)["prints"] == "10" != totals(course)["waits"]
+    assert grader("export", "quiz", "--out", "upload", cwd=course.root).returncode == 0
+    nbgrader(course.root, "generate_feedback", "quiz")
+
+    for place in ("results", "autograded", "feedback", "upload", "gradebook.db"):
+        text = ""
+        for file in filter(Path.is_file, [course.root / place, *(course.root / place).rglob("*")]):
+            text += file.read_text("latin-1")
+            if zipfile.is_zipfile(file):
+                with zipfile.ZipFile(file) as archive:
+                    text += "".join(archive.read(n).decode("latin-1") for n in archive.namelist())
+        # The public inputs do come back, as they were printed.
+        assert re.search(r"\[\[-?\d\.\d{12}", text) or place == "gradebook.db", place
+        assert secret and not [number for number in secret if number in text], place

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 
 import grader
@@ -11,10 +10,11 @@ from grader.content import catalog
 from grader.course import stored
 from grader.course.folder import Course
 from grader.course.grading import report
-from grader.course.grading.filing import Filed, file_download
+from grader.course.grading.collect import Filed, file_download
+from grader.course.grading.isolation import Isolation, Sandbox
 from grader.course.grading.publishing import publish
 from grader.course.grading.report import Run
-from grader.course.grading.workers import Isolation, Job, grade_all, open_backend
+from grader.course.grading.workers import Job, grade_all
 from grader.course.grading.writing import Finder
 from grader.course.settings import Assignment
 from grader.course.stored import Stored
@@ -26,14 +26,8 @@ from grader.errors import UserError
 from grader.nbgrader import gradebook, recording, released
 
 
-def grade(
-    course: Course,
-    name: str,
-    submissions: Path | None = None,
-    trust: bool = False,
-    isolation: Isolation | None = None,
-) -> None:
-    report.show(grade_class(course, name, submissions, trust, isolation=isolation))
+def grade(course: Course, name: str, submissions: Path | None = None, trust: bool = False) -> None:
+    report.show(grade_class(course, name, submissions, trust))
 
 
 def grade_class(
@@ -45,25 +39,22 @@ def grade_class(
     force: bool = False,
     isolation: Isolation | None = None,
 ) -> Run:
-    """Grades those of the `chosen` students whose result is out of date, or all with `force`.
+    """Grades those of the `chosen` students whose result is out of date, or all with `force`."""
+    with Sandbox(course.assignment(name), "none" if trust else isolation) as sandbox:
+        return grade_in(sandbox, course, name, download, chosen, force)
 
-    Unless told otherwise, their code runs in Linux's sandbox, or where that fails, in a browser.
-    """
+
+def grade_in(
+    sandbox: Sandbox,
+    course: Course,
+    name: str,
+    download: Path | None = None,
+    chosen: Callable[[str], bool] = lambda student: True,
+    force: bool = False,
+) -> Run:
     assignment = course.assignment(name)
-    isolation = "none" if trust else isolation
-    with ExitStack() as stack:
-        if isolation != "browser":
-            backend = stack.enter_context(open_backend(assignment, isolation or "sandbox"))
-        stack.enter_context(course.locked())
-        notebook = released.read(course, assignment)
-        with gradebook.connect(course) as database:
-            recording.require_cells(database, assignment)
-        if isolation is None:
-            isolation = "browser" if backend.problem() else "sandbox"
-        elif isolation == "sandbox":
-            _require_safety(backend.problem())
-        job = _job(course, assignment, notebook, isolation)
-
+    with course.locked():
+        job = _prepare(course, assignment, sandbox)
         filed = Filed()
         if download is not None and download.resolve() != course.root / "submitted":
             filed = file_download(course, assignment, download)
@@ -80,9 +71,7 @@ def grade_class(
             if chosen(submission.student) and (force or not _is_current(job, submission, results))
         ]
         if pending:
-            if isolation == "browser":  # It takes seconds to start, so only when it has work.
-                backend = stack.enter_context(open_backend(assignment, isolation))
-                _require_safety(backend.problem())
+            backend = sandbox.backend()
             keys.write_keys(course.keys, assignment.scheme.points, course.seed())
             with report.progress(name, len(pending)) as advance:
                 grade_all(job, pending, backend, advance)
@@ -91,24 +80,17 @@ def grade_class(
     return Run(course, assignment, marks, len(pending), filed)
 
 
-def _require_safety(problem: str | None) -> None:
-    if problem:
-        raise UserError(
-            f"Students' code cannot be isolated here, so nothing was graded. {problem}\n"
-            "Grading also works on Linux or in WSL. Or, if you accept that their code can read and "
-            "change your files, pass --trust-submissions (for nbgrader, set TRUST_SUBMISSIONS in "
-            "nbgrader_config.py)."
-        )
-
-
-def _job(
-    course: Course, assignment: Assignment, notebook: released.Notebook, isolation: Isolation
-) -> Job:
+def _prepare(course: Course, assignment: Assignment, sandbox: Sandbox) -> Job:
+    """Refuses a course that is not in order, before anything is changed."""
+    notebook = released.read(course, assignment)
+    with gradebook.connect(course) as database:
+        recording.require_cells(database, assignment)
     seed = course.seed()
     key_prints = [keys.fingerprint(name, seed) for name in assignment.scheme.points]
     marking = stored.fingerprint(key_prints, assignment.limits, _engine_print(), notebook)
     finder = Finder(notebook, course.root / "kits" / f"{assignment.name}.zip")
-    return Job(course, assignment, notebook, finder, isolation, marking)
+    setup = f"{marking} {sandbox.kind()} {sandbox.versions()}"
+    return Job(course, assignment, notebook, finder, sandbox.kind(), marking, setup)
 
 
 def _engine_print() -> str:

@@ -2,27 +2,24 @@
 
 import os
 import pickle
-import platform
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from subprocess import PIPE, Popen
 from threading import Event
-from typing import TYPE_CHECKING, Literal
 
-import numpy as np
 import psutil
 
 from grader.content import catalog
 from grader.course import stored
 from grader.course.folder import Course, write_if_changed
 from grader.course.grading import writing
+from grader.course.grading.isolation import Isolation, Sandbox
 from grader.course.settings import Assignment
 from grader.course.stored import Stored
 from grader.course.submissions import Submission
@@ -31,16 +28,10 @@ from grader.handin.reading import read_handin
 from grader.i18n import _, speaking
 from grader.judge.engine import Engine, withheld
 from grader.judge.key import Keys
-from grader.lms.download.members import excess, open_members
+from grader.lms.members import excess, open_members
 from grader.nbgrader import autograded, released
-from grader.worker.runner import Runner
+from grader.worker.backend import Backend
 
-if TYPE_CHECKING:
-    from grader.browser.backend import BrowserBackend
-
-    AnyBackend = Runner | BrowserBackend
-
-Isolation = Literal["sandbox", "browser", "none"]
 Grade = Callable[[Submission], None]
 _EACH_AT_LEAST = 5
 """Hand-ins, for a further process to be worth its start."""
@@ -57,35 +48,12 @@ class Job:
     isolation: Isolation
     marking: str
     """A fingerprint of the keys, the limits and the engine."""
-
-    @property
-    def setup(self) -> str:
-        """With where the code runs. A result that has another is out of date."""
-        return f"{self.marking} {self.isolation} {_versions(self.isolation)}"
-
-
-@cache
-def _versions(isolation: Isolation) -> str:
-    if isolation == "browser":
-        return "Pyodide"  # The engine's fingerprint covers its pins.
-    return f"Python {platform.python_version()} NumPy {np.__version__}"
-
-
-@contextmanager
-def open_backend(assignment: Assignment, isolation: Isolation) -> Iterator["AnyBackend"]:
-    if isolation == "browser":
-        from grader.browser.backend import BrowserBackend
-
-        exercises = map(catalog.exercise, assignment.scheme.points)
-        with BrowserBackend(assignment.limits, exercises) as browser:
-            yield browser
-    else:
-        with Runner(assignment.limits, isolation) as runner:
-            yield runner
+    setup: str
+    """`marking`, then where the code runs. A result that has another is out of date."""
 
 
 def grade_all(
-    job: Job, pending: list[Submission], first: "AnyBackend", done: Callable[[], None]
+    job: Job, pending: list[Submission], first: Backend, done: Callable[[], None]
 ) -> None:
     """This process grades with `first`, and helpers like it take the other cores.
 
@@ -114,13 +82,13 @@ def grade_all(
             stopping.set()
 
 
-def _grader(job: Job, backend: "AnyBackend") -> Grade:
+def _grader(job: Job, backend: Backend) -> Grade:
     engine = Engine(job.assignment.scheme, backend, Keys(job.course.keys))
 
     def grade(submission: Submission) -> None:
         with speaking(job.assignment.language):
             graded, notebook = _grade(job, engine, submission)
-            if not isinstance(backend, Runner):
+            if hasattr(backend, "next_student"):  # In a browser, a reset does not forget all.
                 backend.next_student()
             _store(job, submission, graded, notebook)
 
@@ -151,8 +119,10 @@ def _helper(job: Job) -> Iterator[Grade]:
 
 
 def serve() -> None:
-    """Reads a job, then hand-ins, and answers each with None or an error. No student's code can
-    reach either pipe."""
+    """Reads a job, then hand-ins, and answers each with None or an error.
+
+    Pickle is safe here: students' code runs in other processes, which have neither pipe.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The hand-in in progress is finished.
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
 
@@ -162,16 +132,14 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         catalog.use(pickle.load(requests))
         job = pickle.load(requests)
-        with open_backend(job.assignment, job.isolation) as backend:
-            grade = _grader(job, backend)
-            problem = backend.problem()
-            answer(GraderError(problem) if problem else None)
-            while submission := pickle.load(requests):
-                try:
-                    grade(submission)
+        try:
+            with Sandbox(job.assignment, job.isolation) as sandbox:
+                grade = _grader(job, sandbox.backend())
+                while True:
                     answer(None)
-                except OSError as error:
-                    answer(error)
+                    grade(pickle.load(requests))
+        except (UserError, OSError) as error:
+            answer(error)
 
 
 def _usable_cores() -> int:
