@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from grader.author.marking import Mistake
-from grader.author.source import Definition, Source, is_public
+from grader.author.source import Definition, Source, free_names, is_public, unmarked
 from grader.errors import UserError
 from grader.worker.messages import Arguments, Function
 from grader.worker.plain import encode
@@ -98,7 +98,10 @@ def exercise(
 
     def declare(solution: Any) -> Any:
         is_class = inspect.isclass(solution)
-        _require(is_class or inspect.isfunction(solution), "Put @exercise above a def or a class.")
+        _require(
+            is_class or inspect.isfunction(inspect.unwrap(solution)),
+            "Put @exercise above a def or a class.",
+        )
         _require(_is_name(solution.__name__), "Name an exercise with ASCII letters, digits and _.")
         _require(use or not is_class, "A class needs use=, a function that says how it is tried.")
         assert points
@@ -280,6 +283,10 @@ def read(path: Path, name: str) -> Authored:
         if isinstance(authored.definition, ast.ClassDef):
             methods = [s.name for s in authored.definition.body if isinstance(s, ast.FunctionDef)]
             _require(any(map(is_public, methods)), f"{name} has no public method for its stub.")
+        for statement in source.statements(name):
+            if "__file__" in free_names(unmarked(statement)):
+                cause = 'Answers have no such folder. List the file in data=, and open("its name").'
+                raise Slip(cause, statement.lineno)
         for node in source.imports_of(name):
             modules = [node.module] if isinstance(node, ast.ImportFrom) else node.names
             for each in modules:

@@ -13,7 +13,6 @@ CODE_STUB = "raise NotImplementedError"
 """With this as nbgrader's `ClearSolutions.code_stub`, a cleared solution is exactly the stub."""
 NUMPY = "import numpy as np"
 _BEGIN, _END = "### BEGIN SOLUTION", "### END SOLUTION"
-_INDENT = "    "
 # These shape a method's interface. Any other decorator is part of the solution.
 _PUBLIC_DECORATOR = re.compile(r"property|staticmethod|classmethod|\w+\.setter")
 
@@ -62,8 +61,8 @@ class Source:
         decorators = "".join(f"@{ast.unparse(each)}\n" for each in bare.decorator_list)
         if isinstance(bare, ast.ClassDef):
             lines = self._lines[bare.lineno - 1 : bare.end_lineno]
-            return decorators + _shifted("\n".join(lines), 0)
-        return f"{decorators}{_header(bare, namespace)}\n{_shifted(self.body(bare), 1)}"
+            return decorators + "\n".join(lines)
+        return f"{decorators}{_header(bare, namespace)}\n{_indented(self.body(bare))}"
 
     def docstring(self, node: Definition | ast.Module) -> str | None:
         """As it was typed if it holds LaTeX, whose \\frac and \\nabla Python takes for escapes."""
@@ -80,12 +79,20 @@ class Source:
     def body(self, node: ast.FunctionDef) -> str:
         """Without the docstring, and with no indentation."""
         code = node.body[1:] if ast.get_docstring(node) is not None else node.body
-        if not code or self._lines[code[0].lineno - 1][: code[0].col_offset].strip():
+        texts = (
+            n
+            for each in code
+            for n in ast.walk(each)
+            if isinstance(n, ast.Constant | ast.JoinedStr)
+        )
+        margin = self._lines[code[0].lineno - 1][: code[0].col_offset] if code else "none"
+        # Moving the lines would change a string that spans several.
+        if margin.strip() or any(text.lineno != text.end_lineno for text in texts):
             return "\n".join(map(ast.unparse, code)) or "pass"
         start = min(each.lineno for each in [code[0], *getattr(code[0], "decorator_list", [])]) - 1
         while self._lines[start - 1].strip().startswith("#"):
             start -= 1
-        return textwrap.dedent("\n".join(self._lines[start : node.end_lineno]))
+        return "\n".join(line.removeprefix(margin) for line in self._lines[start : node.end_lineno])
 
     def node_of(self, value: Any) -> tuple[str, Definition | ast.Lambda]:
         """The code of a function or class of this module, and a name for it."""
@@ -161,7 +168,7 @@ class Source:
             code = f"{_BEGIN}\n{body}\n{_END}" if solved else CODE_STUB
             decorators = map(ast.unparse, method.decorator_list)
             lines = [f"@{each}" for each in decorators if _PUBLIC_DECORATOR.fullmatch(each)]
-            lines += [_header(method, namespace), _shifted(documented(method) + code, 1)]
+            lines += [_header(method, namespace), _indented(documented(method) + code)]
             return "\n".join(lines)
 
         # What has no place in the stub's own lines goes at the end of the last solution.
@@ -171,17 +178,21 @@ class Source:
             last = list(filter(_is_star_import, needed))
             text = function(node, [each for each in needed if each not in last])
             hidden = list(map(written, last))
+            is_again = node.decorator_list != _marks(node)
         else:
             public = [s for s in node.body if isinstance(s, ast.FunctionDef) and is_public(s.name)]
             rest = [s for s in node.body[self.docstring(node) is not None :] if s not in public]
             bases = [ast.unparse(base) for base in node.bases if self._is_imported(base)]
             body = "\n\n".join(filter(None, [documented(node).rstrip(), *map(function, public)]))
             header = f"class {name}({', '.join(bases)}):" if bases else f"class {name}:"
-            text = f"{header}\n{_shifted(body, 1)}"
-            hidden = [*(_shifted(written(each), 1) for each in rest), *map(written, needed)]
+            text = f"{header}\n{_indented(body)}"
+            hidden = [*(_indented(written(each)) for each in rest), *map(written, needed)]
             is_eager = any(free_names(s) for s in rest if not isinstance(s, ast.FunctionDef))
-            if is_eager or node.decorator_list != _marks(node) or len(bases) < len(node.bases):
-                hidden = list(map(written, [*needed, node]))
+            is_again = (
+                is_eager or node.decorator_list != _marks(node) or len(bases) < len(node.bases)
+            )
+        if is_again:  # Its decorators, bases or attributes count too, so define it again, whole.
+            hidden = list(map(written, [*needed, node]))
         imports = self._stub_imports(self.stub(name, namespace) if solved else text, libraries)
         if solved and hidden:
             text = "\n\n".join([text.rpartition("\n")[0], *hidden]) + f"\n{_END}"
@@ -272,8 +283,8 @@ def _item_name(node: ast.expr) -> str:
     return ""
 
 
-def _shifted(text: str, levels: int) -> str:
-    return textwrap.indent(textwrap.dedent(text), _INDENT * levels)
+def _indented(text: str) -> str:
+    return textwrap.indent(text, "    ")
 
 
 def _header(node: ast.FunctionDef, namespace: dict[str, Any]) -> str:

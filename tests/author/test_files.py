@@ -75,6 +75,7 @@ SLIPS = [
     ("points=2", "points=2, use=lambda f, x, floor: f(x).real.no", 16, "no attribute 'no'"),
     ('"floor": 0.1', '"floor": centred', 7, "would go to students"),
     ('"floor": 0.1', '"floor": object()', 11, "build it in use="),
+    ("x - x.mean()", "x - len(__file__)", 7, "List the file in data="),
     ("def summed", "def spread", 22, "a name of its own"),
     ('"""# Spread"""', "raise SystemExit", 1, "SystemExit"),
 ]
@@ -100,6 +101,25 @@ def test_a_file_saved_in_another_way_gives_the_same_exercise(drafted, data):
     drafted("spread", data)
     assert catalog.packed(["spread"]) == clean
     assert gate.review("spread").faults == []
+
+
+@pytest.mark.parametrize(
+    ("plain", "other"),
+    [
+        ("def spread(", "@np.errstate(all='ignore')\ndef spread("),
+        ("    return max(", "    x = x + 0\n# x = x * 2\n    return max("),
+        ("    return max(", '    x = x * (len("""a\n b""") - 3)\n    return max('),
+        ("def centred(x):\n    return", "centred = lambda x:"),
+        (
+            "def spread(x, floor=0.0)",
+            "def spread(x: np.ndarray, *, floor: float = np.inf) -> float",
+        ),
+    ],
+)
+def test_a_solution_in_any_layout_runs_apart_from_its_file(drafted, plain, other):
+    assert plain in FILE
+    drafted("spread", FILE.replace(plain, other))
+    assert gate.review("spread", seeds=[1]).faults == []
 
 
 def test_another_encoding_is_named(drafted):
