@@ -73,7 +73,7 @@ def _plotted(rng: Generator, aspect: Aspect, plot: str, patience: int, n_valid: 
 
 def _clear_cut(rng: Generator, aspect: Aspect, n_valid: int) -> Case:
     """A slip in the stopping rule changes nothing here, so it is not charged a second time."""
-    return _plotted(rng, aspect, "v" * rng.integers(4, 8) + "^^--^-", 3, n_valid)
+    return _plotted(rng, aspect, "v" * rng.integers(10, 15) + "^^--^-", 3, n_valid)
 
 
 def fitted_rows(rng: Generator) -> list[Case]:
