@@ -34,6 +34,8 @@ _MAX_BYTES = 4 << 20
 QUICK, THOROUGH = 100_000, 1_500_000
 """The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
 _CALL_TURNS = 40
+_STATED = re.compile(r"(?i)\b(?:return|renvo)\w*(?: \w+){0,2} `?\((\w+(?:, \w+)+)\)")
+"""As in "Return the pair (loss, gradient)": students know the parts by these names."""
 
 
 @dataclass
@@ -290,6 +292,9 @@ def _part_names(authored: Authored, right: list[PartedAnswer]) -> tuple[list[str
         found = map(source.returned_names, [*nodes, authored.definition])
         numbered = [f"#{n + 1}" for n in range(min(lengths))]
         names = next((each for each in found if len(each) in lengths), numbered)
+        stated = _STATED.search(source.docstring(authored.definition) or "")
+        if stated and not authored.use and len(set(stated[1].split(", "))) == len(names):
+            names = stated[1].split(", ")
     items = [
         item for result in results for item in (result if isinstance(result, tuple) else [result])
     ]

@@ -26,6 +26,9 @@ from grader.worker.messages import Arguments, Function
 _TITLES = {
     "special_case": N_("a special case is not handled"),
     "boundary": N_("a comparison goes the other way when both sides are equal"),
+    "no_stop": N_("a loop goes on where it should stop"),
+    "one_turn": N_("a loop ends after its first turn"),
+    "no_reset": N_("a value is not set back when it should be"),
     "sum_for_mean": N_("a sum is taken in place of a mean"),
     "mean_for_sum": N_("a mean is taken in place of a sum"),
     "other_average": N_("the mean and the median are confused"),
@@ -57,6 +60,8 @@ _TITLES = {
     "not_accumulated": N_("a running value is overwritten, where it should build up"),
     "argument_left_out": N_("{name} is left out of one step"),
     "other_size": N_("a size is taken from the wrong axis, or from the wrong array"),
+    "no_condition": N_("a condition is missing"),
+    "other_sequence": N_("two operations are applied in the wrong order"),
     "off_by_one": N_("a count, an index or a bound is off by one"),
     "brackets": N_("brackets are missing or misplaced"),
     "no_candidate": N_("a minimum or a maximum leaves one candidate out"),
@@ -68,8 +73,6 @@ _TITLES = {
     "times_for_over": N_("a multiplication and a division are confused"),
     "operands_swapped": N_("two operands are in the wrong order"),
     "reversed_test": N_("a test is reversed"),
-    "no_condition": N_("a condition is missing"),
-    "no_stop": N_("a loop goes on where it should stop"),
     "other_start": N_("something starts from the wrong value"),
     "term_doubled": N_("a term counts twice"),
     "other_constant": N_("a constant has another value"),
@@ -86,6 +89,7 @@ _RANKS = {name: rank for rank, name in enumerate(_TITLES)}
 # A right answer often survives these, so they are no sign of a weak check.
 _HARMLESS = {"other_variable", "no_axis", "not_copied", "no_step", "other_option", "other_start"}
 _HARMLESS |= {"other_size", "other_rounding", "brackets", "reshape_for_transpose"}
+_HARMLESS |= {"other_sequence"}
 # A student who makes one of these slips tends to make it everywhere.
 _HABITS = [name for name in _RANKS if _RANKS[name] <= _RANKS["argument_left_out"]]
 
@@ -373,6 +377,8 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
                 stored = (n for n in ast.walk(scope) if isinstance(getattr(n, "ctx", 0), ast.Store))
                 names = dict.fromkeys([*parameters, *(getattr(n, "id", name) for n in stored)])
                 yield from (("other_variable", _with(node, id=n)) for n in names if n != name)
+        case ast.For(body=body) | ast.While(body=body):
+            yield "one_turn", _with(node, body=[*body, ast.Break()])
         case ast.IfExp(_, body, orelse):
             yield from (("special_case", branch) for branch in (body, orelse))
         case ast.If(_, body, orelse):
@@ -387,6 +393,8 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
             if isinstance(op, ast.Add) and not isinstance(value, ast.Constant):
                 yield "not_accumulated", ast.Assign([target], value, lineno=node.lineno)
             yield _OPERANDS.get(type(op), "no_step"), ast.Pass()
+        case ast.Assign([ast.Name()], ast.Constant()) if parent is not scope:
+            yield "no_reset", ast.Pass()
         case ast.Assign([target], value) if ast.unparse(target) in ast.unparse(value):
             yield "no_step", ast.Pass()
         case ast.Assign([ast.Subscript() | ast.Attribute()]) | ast.Expr(ast.Call()):
@@ -448,27 +456,48 @@ def _other_functions(name: str) -> Iterator[tuple[str, str]]:
         )
 
 
+def _owner(call: ast.Call) -> Any:
+    """What stands before a method's dot. With another module there, the mutant merely fails."""
+    owner = getattr(call.func, "value", None)
+    return (
+        None if not owner or ast.unparse(owner) in ("np", "math", "torch", "copy", "F") else owner
+    )
+
+
+def _operand(call: ast.Call) -> Any:
+    return _owner(call) or next(iter(call.args), None)
+
+
+def _applied(call: ast.Call, operand: ast.expr) -> Any:
+    if _owner(call):
+        return _with(call, func=_with(call.func, value=operand))
+    return _with(call, args=[operand, *call.args[1:]])
+
+
 def _in_call(node: ast.Call) -> Iterator[Change]:
     field = "attr" if isinstance(node.func, ast.Attribute) else "id"
     name = getattr(node.func, field, "")
     for kind, new_name in _other_functions(name):
         yield kind, _with(node, func=_with(node.func, **{field: new_name}))
-    # A method's subject stands before the dot. With a module there, the mutant merely fails.
-    owner = getattr(node.func, "value", None)
-    is_method = owner and ast.unparse(owner) not in ("np", "math", "torch", "copy", "F")
-    operands = [owner] if is_method else node.args[: 2 if name[:3] in ("max", "min") else 1]
+    owner = _owner(node)
+    operands = [owner] if owner else node.args[: 2 if name[:3] in ("max", "min") else 1]
     for kind, names in _LEFT_OUT.items():
         if name in names.split() and (name not in ("max", "min") or len(operands) == 2):
             yield from ((kind, operand) for operand in operands)
     if name in ("min", "max") and field == "id" and len(node.args) > 2:
         for lost in node.args:
             yield "no_candidate", _with(node, args=[each for each in node.args if each is not lost])
+    match operands:  # mean(x ** 2) as mean(x) ** 2, and sqrt(mean(x)) as mean(sqrt(x))
+        case [ast.BinOp(inner, ast.Pow()) as power]:
+            yield "other_sequence", _with(power, left=_applied(node, inner))
+        case [ast.Call() as call] if _operand(call):
+            yield "other_sequence", _applied(call, _applied(node, _operand(call)))
     if name == "where" and len(node.args) == 3:
         yield from (("special_case", branch) for branch in node.args[1:])
     if name == "dropna":
         filled = _with(node.func, attr="fillna")
         yield "missing_values", ast.Call(filled, [_literal(0)], [])
-    if name in ("transpose", "swapaxes", "t") and is_method and owner:
+    if name in ("transpose", "swapaxes", "t") and owner:
         yield "no_transpose", owner
         yield "reshape_for_transpose", _reshaped(node, owner)
     if name in ("triu", "tril") and ast.unparse(node).endswith("1)"):

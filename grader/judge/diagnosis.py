@@ -81,7 +81,8 @@ def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Dia
         seen = patterns.describe(answers)
         visible, is_whole = patterns.patterns(answers)
         if known and not is_whole:
-            visible = [each for each in visible if each.id == "not_finite"] + known
+            visible = [each for each in visible if each.id in patterns.KEPT_BESIDE_A_CAUSE]
+            visible += known
         cause = declared or symptoms(evidence) or visible
     cause = cause or patterns.whereabouts(exercise, answers)
     if use := exercise.calling["use"]:

@@ -37,6 +37,7 @@ _FORM = N_("The stub's docstring says what to return, and in which order.")
 _KEPT = N_("Look at the condition that decides what is kept.")
 _ORDER = N_("The stub's docstring says in which order they come.")
 _PERMUTED = N_("the items of the result are in the wrong order")
+_COUNTING = N_("Look at where your counting starts and ends, and at how you round.")
 _CONSTANT = N_("Look for a stray or missing constant.")
 
 # These say all that is wrong with a part.
@@ -46,8 +47,6 @@ _WHOLE = {
         N_("{part} is the complement of the right one"),
         N_("You return 1 − x for x, or true for false: look at which side your test counts."),
     ),
-    "too_high_by_one": (N_("{part} is one too high"), N_("Look at where your counting starts.")),
-    "too_low_by_one": (N_("{part} is one too low"), N_("Look at where your counting starts.")),
     "times_size": (N_("{part} is {n} times too large, and {size}"), _SCALE),
     "over_size": (N_("{part} is {n} times too small, and {size}"), _SCALE),
     "size_factor": (N_("{part} is {factor} times the right one, and {size}"), _SCALE),
@@ -92,7 +91,7 @@ _WHOLE = {
     "wrong_columns": (N_("{part} should have the columns {names}, in that order"), _FORM),
     "nothing_returned": (
         N_("{part} is None"),
-        N_("A function that reaches its end without `return` gives None. Printing is not enough."),
+        N_("Look for `return None`, or a path that ends without `return`. Printing is not enough."),
     ),
     "part_none": (
         N_("{part} is None"),
@@ -109,6 +108,8 @@ _WHOLE = {
 }
 # These leave room for a cause.
 _PARTIAL = {
+    "too_high_by_one": (N_("{part} is one too high"), _COUNTING),
+    "too_low_by_one": (N_("{part} is one too low"), _COUNTING),
     "wrong_form": (N_("{part} has the wrong form"), _FORM),
     "wrong_shape": (N_("{part} has the wrong shape"), N_("Look at the axis of each operation.")),
     "reordered": (N_("{part} has the right items in another order"), _ORDER),
@@ -126,8 +127,8 @@ _PARTIAL = {
         N_("Look at whether the new value is computed, stored and returned."),
     ),
     "always_zero": (
-        N_("{part} is zero"),
-        N_("Look at whether the new value is computed, stored and returned."),
+        N_("{part} is zero where it should not be"),
+        N_("Look for a bound at zero, or a starting value that is never replaced."),
     ),
     "proportional": (N_("{part} is right up to a factor that depends on the input"), _SCALE),
     "row_factors": (N_("each row of {part} is right up to a factor"), _SCALE),
@@ -157,6 +158,7 @@ NAMES = [*_WHOLE, *_PARTIAL]
 Change = Callable[[Piece], Any]
 Finding = tuple[str, dict[str, Any]]
 """The name of a pattern, and what fills its title."""
+KEPT_BESIDE_A_CAUSE = {*_WHOLE, "not_finite", "too_high_by_one", "too_low_by_one"}
 
 
 def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
@@ -283,7 +285,8 @@ def _in_layout(wrong: list[Piece]) -> Iterator[Finding]:
             yield "transposed", {}
         if _holds(wrong, lambda p: p.expected.reshape(p.obtained.shape)):
             yield "reshaped", {}
-        for reduce in (np.sum, np.mean):
+        is_filled = all(piece.expected.size and piece.obtained.size for piece in wrong)
+        for reduce in (np.sum, np.mean) if is_filled else ():
             for axis in (None, 0, -1):
                 with suppress(*MALFORMED):
                     if all(_same(p, reduce(p.obtained, axis), p.expected) for p in wrong):

@@ -116,6 +116,7 @@ WRONG = [
     ("commonest", "return None", "return []", "a special case is not handled"),
     ("commonest", "[:k]", "[:k + 1]", "one item too many, at the end"),
     ("newton", "range(steps)", "range(steps + 1)", "the right ones for steps + 1"),
+    ("newton", "slope(x)\n", "slope(x)\n        break\n", "the argument steps is ignored"),
     ("shuffled", "i + 1", "i", "off by one"),
     ("long_words", ">=", ">", "the right ones for least + 1"),
     ("long_words", "set(", "list(", "the result has the wrong form"),
