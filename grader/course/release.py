@@ -28,8 +28,9 @@ from grader.errors import UserError
 from grader.i18n import speaking
 from grader.judge.key import Keys
 from grader.nbgrader import cells, edits, generation, gradebook, released
-from grader.nbgrader.notebook import source_notebook
+from grader.nbgrader.notebook import MOST_PACKED, source_notebook
 from grader.nbgrader.script import script
+from grader.student.task import KIT_FILE
 from grader.web.page import kit_page
 
 
@@ -158,7 +159,10 @@ def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], N
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(course.kit(name)) as last:
         withdrawn = set(last.namelist()) & _files_in(folder).keys()
         made.files |= dict.fromkeys(folder / file for file in withdrawn)
-    made.files |= {folder / file: content for file, content in (extra | {path.name: blank}).items()}
+    beside = extra | {path.name: blank}
+    if len(catalog.packed(assignment.scheme.points)) > MOST_PACKED:
+        beside[KIT_FILE] = kit[KIT_FILE]
+    made.files |= {folder / file: content for file, content in beside.items()}
     made.files |= {path: solved, course.kit(name): zipped(kit), course.page(name): page}
     return partial(rehearse, assignment, extra | {path.name: solved}, kit, path)
 

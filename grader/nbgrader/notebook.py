@@ -25,12 +25,17 @@ from grader.nbgrader.released import (
     prompt,
     worth,
 )
+from grader.student.task import KIT_FILE
+
+MOST_PACKED = 100_000
+"""Up to this size, a course's own exercises travel in the notebook. Larger, they lie beside it."""
 
 
 def source_notebook(assignment: Assignment, course: str) -> Notebook:
     """`course` is the name under which browsers keep the students' work."""
     description = {"format": 1, "marking": assignment.marking, "course": course}
-    if packed := catalog.packed(assignment.scheme.points):
+    packed = catalog.packed(assignment.scheme.points)
+    if 0 < len(packed) <= MOST_PACKED:
         description["exercises"] = packed
     with speaking(assignment.language):
         cells = [_introduction(assignment), _setup(assignment, packed)]
@@ -73,10 +78,13 @@ def _setup(assignment: Assignment, packed: str) -> Cell:
     colab = _("On Colab: upload the wheel from the kit's engine folder, then uncomment this line.")
     points = "\n".join(f'"{name}": {value},' for name, value in assignment.scheme.points.items())
     own = f'\n    exercises="{packed}",' if packed else ""
+    if len(packed) > MOST_PACKED:
+        own = f'\n    exercises=json.load(open("{KIT_FILE}"))["exercises"],'
+    imports = "import json\n\n" * (len(packed) > MOST_PACKED) + "import numpy as np"
     source = f"""\
 # {colab}
 # %pip install -q ./descent_kit-*.whl
-import numpy as np
+{imports}
 
 from grader.student.notebook import checker
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import nbformat
+import numpy as np
 import psutil
 import pytest
 from hypothesis import given, settings
@@ -38,6 +39,7 @@ from tests.course.classroom import (
     hand_in,
     mark_by_hand,
     nbgrader,
+    notebook,
     put,
     snapshot,
     totals,
@@ -389,3 +391,33 @@ def test_any_edit_gives_a_script_and_a_handout_or_a_clear_error(pristine, tmp_pa
         compile(text, "essay.py", "exec")
         assert read_answers(text).keys() >= assignment.questions.keys()
         assert 'id="momentum"' in handout.handout_html("essay", parts, assignment.maxima)
+
+
+TOTAL = '''\
+import numpy as np
+
+from grader.author import exercise
+
+
+def starts(rng):
+    yield {"start": int(rng.integers(1000))}
+
+
+@exercise(points=2, checks=[starts], data=["big.npy"])
+def total(start):
+    """The sum of big.npy from that index on."""
+    return np.load("big.npy")[start:].sum()
+'''
+
+
+def test_an_exercise_with_much_data_leaves_the_notebook_small(course):
+    put(course.root / "exercises" / "total.py", TOTAL)
+    np.save(course.root / "exercises" / "big.npy", np.random.default_rng(0).random(100_000))
+    release(edited(course, append='\n[assignments.big]\nexercises = ["total"]'))
+    assert course.released_notebook("big").stat().st_size < 10_000
+    answer = 'def total(start):\n    return np.load("big.npy")[start:].sum()'
+    work = put(
+        course.released_notebook("big").with_name("mine.ipynb"),
+        notebook(course, "big", total=answer),
+    )
+    assert "Success" in nbgrader(work.parent, "validate", work).stdout

@@ -1,1 +1,0 @@
-"""From course.toml to keys, notebooks, kits and the gradebook's cells."""

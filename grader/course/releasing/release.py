@@ -1,3 +1,0 @@
-from grader.course.release import release
-
-__all__ = ["release"]
