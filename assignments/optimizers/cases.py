@@ -54,7 +54,8 @@ def _run(
 
 
 def first_steps(rng: Generator) -> list[Case]:
-    return [_run(rng, (1,)), _run(rng, (2,), steps=4)]
+    """Two runs have one shape, so that a state which outlives its run shows here too."""
+    return [_run(rng, (1,)), _run(rng, (2,), steps=4), _run(rng, (2,), steps=2)]
 
 
 def settings(*names: str, may_be_zero: Iterable[str] = ()) -> Cases:
