@@ -7,7 +7,9 @@ import re
 import threading
 import zipfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote
@@ -20,8 +22,13 @@ DUE = 1796943540
 IDS = {"eloise": 6, "siobhan": 7, "wei": 8, "jean": 9, "omar": 10, "absent": 11, "over": 13}
 
 
+@cache
+def _recording(number):
+    return next((REAL / "api").glob(f"{number:02}-*")).read_bytes()
+
+
 def recorded(number):
-    return json.loads(next((REAL / "api").glob(f"{number:02}-*")).read_bytes())["reply"]
+    return json.loads(_recording(number))["reply"]
 
 
 def listing(key, rows):
@@ -180,6 +187,19 @@ class Moodle:
         return form["wsfunction"], self.call(form["wsfunction"], form)
 
 
+def class_of(notebooks: list[bytes]) -> Moodle:
+    moodle, users = Moodle(), range(100, 100 + len(notebooks))
+    person, attempt = moodle.people[0], moodle.submissions[0]
+    moodle.people = [
+        person | {"id": n, "fullname": f"Invented {n}", "email": f"{n}@example.invalid"}
+        for n in users
+    ]
+    moodle.submissions = [attempt | {"userid": user} for user in users]
+    for user, notebook in zip(users, notebooks, strict=True):
+        moodle.hand_in(user, f"{user}.ipynb", notebook, DUE - 60)
+    return moodle
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         moodle, body = self.server.moodle, self.rfile.read(int(self.headers["Content-Length"]))
@@ -217,7 +237,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(moodle):
+def serving(moodle: Moodle) -> Iterator[Moodle]:
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.moodle, server.lock = moodle, threading.Lock()
         moodle.root = f"http://127.0.0.1:{server.server_port}"
