@@ -36,6 +36,8 @@ def listing(key, rows):
 
 
 class Moodle:
+    root = address = ""
+
     def __init__(self):
         self.settings = recorded(9)["courses"][0]["assignments"][2]
         self.people = recorded(10)
