@@ -1,7 +1,6 @@
 """Runs students' code in Pyodide, inside the sandbox of an installed Chrome, Edge or Chromium."""
 
 import asyncio
-import math
 import os
 import shutil
 import sys
@@ -69,7 +68,7 @@ class _Clock(Clock):
         if cpu > self._sampled_cpu:
             self._sampled_at, self._sampled_cpu = time.monotonic(), cpu
         elif time.monotonic() - self._sampled_at > _SILENCE_SECONDS:
-            self._asleep = math.inf  # Its code has kept the answer from being sent.
+            self._asleep += self._limits.seconds  # Its code has kept the answer from being sent.
 
 
 class BrowserBackend:
@@ -161,26 +160,32 @@ class BrowserBackend:
         try:
             clock = _Clock(self._renderer, self.limits, sees_sleep=False)
             cpu, began = _cpu(self._renderer), time.monotonic()
-            state = self._submit(self._ask("call", request))
-            while True:
-                if wait([state], _POLL_SECONDS).done:
-                    if _take(state.result(), run):
-                        break
-                    state = self._submit(self._ask("next", run.steps))
-                run.stopped = clock.excess(run.steps, run.statement, run.seconds)
-                if self._is_too_big():
-                    run.stopped = "memory"
-                if run.stopped:
-                    state.cancel()
-                    last = self._result(self._submit(self._ask("state", True)))
-                    run.output = b64decode(last["output"])
-                    break
+            self._follow(self._submit(self._ask("call", request)), run, clock)
             return run, (_cpu(self._renderer) - cpu) / max(time.monotonic() - began, 1e-3)
         except (BrowserError, psutil.Error, TimeoutError) as error:
             self._ready = None
             if not (self._browser and self._browser.is_connected()):
                 raise GraderError(f"The browser closed: {_first_line(error)}") from error
             return run, 1  # The page died with the student's code in it.
+
+    def _follow(self, state: Future[Any], run: _Run, clock: Clock) -> None:
+        """Until the run is over, or passes a limit."""
+        while not run.stopped:
+            if wait([state], _POLL_SECONDS).done:
+                if _take(state.result(), run):
+                    return
+                state = self._submit(self._ask("next", run.steps))
+            if self._is_too_big():
+                run.stopped = "memory"
+                self._ready = None
+            elif stopped := clock.excess(run.steps, run.statement, run.seconds):
+                run.stopped = stopped  # In case the page does not live to say more.
+                # The statement that we timed may be over, and the news still on its way.
+                is_over = _take(self._result(self._submit(self._ask("state", True))), run)
+                run.stopped = (
+                    None if is_over else clock.excess(run.steps, run.statement, run.seconds)
+                )
+        state.cancel()
 
     def _await_worker(self) -> None:
         """If the last student's code has broken or bloated the page, a new one serves the next."""

@@ -146,3 +146,11 @@ def test_the_guards_notice_an_open_network(browser, monkeypatch):
     monkeypatch.setattr(backend, "OFFLINE", False)
     with backend.BrowserBackend(Limits()) as leaky:
         assert leaky.problem() == "The browser lets code reach the network."
+
+
+def test_a_worker_that_falls_silent_is_stopped(browser, monkeypatch):
+    monkeypatch.setattr(backend, "_SILENCE_SECONDS", 1)
+    mute = answer("import os; os.remove('/dev/host'); open('/dev/host', 'w').close()")
+    assert graded(browser, mute).mistakes == ["stopped_sleep"]
+    monkeypatch.undo()
+    assert graded(browser, answer()).points == 10
