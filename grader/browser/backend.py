@@ -164,9 +164,9 @@ class BrowserBackend:
             return run, (_cpu(self._renderer) - cpu) / max(time.monotonic() - began, 1e-3)
         except (BrowserError, psutil.Error, TimeoutError) as error:
             self._ready = None
-            if not (self._browser and self._browser.is_connected()):
+            if not run.stopped:  # Anything may have closed it, so nobody is blamed.
                 raise GraderError(f"The browser closed: {_first_line(error)}") from error
-            return run, 1  # The page died with the student's code in it.
+            return run, 1
 
     def _follow(self, state: Future[Any], run: _Run, clock: Clock) -> None:
         """Until the run is over, or passes a limit."""
@@ -232,7 +232,10 @@ class BrowserBackend:
         imports = "".join(f"import {module}\n" for module in sorted(self._probes))
         python["_guest.py"] = f"{imports}from grader.browser.guest import *".encode()
         files = bundle.files(python)
-        self._playwright = self._playwright or await async_playwright().start()
+        try:
+            self._playwright = self._playwright or await async_playwright().start()
+        except Exception as error:  # It has no class for this.
+            raise GraderError(f"Playwright did not start: {_first_line(error)}") from error
         if self._browser:
             await self._browser.close()
         self._browser = await _launch(self._playwright)
@@ -272,6 +275,9 @@ class BrowserBackend:
             await asyncio.wait_for(ended.acquire(), 30)
 
     async def _close(self) -> None:
+        if self._browser:
+            with suppress(BrowserError):
+                await self._browser.close()  # This removes its profile.
         if self._playwright:
             await self._playwright.stop()
 

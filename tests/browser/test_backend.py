@@ -8,6 +8,7 @@ import pytest
 
 from grader.browser import backend
 from grader.content.scheme import Scheme
+from grader.errors import GraderError
 from grader.handin.reading import from_cells
 from grader.judge.engine import Engine
 from grader.judge.key import Keys
@@ -153,4 +154,12 @@ def test_a_worker_that_falls_silent_is_stopped(browser, monkeypatch):
     mute = answer("import os; os.remove('/dev/host'); open('/dev/host', 'w').close()")
     assert graded(browser, mute).mistakes == ["stopped_sleep"]
     monkeypatch.undo()
+    assert graded(browser, answer()).points == 10
+
+
+def test_a_page_that_is_ended_from_outside_is_nobodys_fault(browser):
+    assert graded(browser, answer()).points == 10
+    browser._renderer.kill()
+    with pytest.raises(GraderError):
+        graded(browser, answer())
     assert graded(browser, answer()).points == 10

@@ -33,7 +33,8 @@ def _without_landlock(monkeypatch):
 def test_the_browser_steps_in_and_what_waits_can_be_settled(browser, course, grader):
     for student, code in CLASS.items():
         hand_in(course, student, code)
-    assert "scipy" in nbgrader(course.root, "autograde", "quiz").stderr
+    said = nbgrader(course.root, "autograde", "quiz").stderr
+    assert "needs scipy" in said and "has NumPy alone" in said
     found = totals(course)
     assert (found["ada"], found["al"], found["cy"]) == ("10", "10", "")
     assert 4 <= float(found["bo"]) < 10

@@ -1,6 +1,7 @@
 """`grader grade`: a class's hand-ins, through the engine, into results/ and the gradebook."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,6 +25,11 @@ from grader.course.submissions import (
 )
 from grader.errors import UserError
 from grader.nbgrader import gradebook, recording, released
+
+_NUMPY_ALONE = (
+    "Python in the browser has NumPy alone, so answers that need another library wait. Grade them "
+    "on Linux, or read them and pass --trust-submissions, which runs only the hand-ins that wait."
+)
 
 
 def grade(course: Course, name: str, submissions: Path | None = None, trust: bool = False) -> None:
@@ -76,8 +82,14 @@ def grade_in(
             with report.progress(name, len(pending)) as advance:
                 grade_all(job, pending, backend, advance)
             results.update(stored.load(course, assignment, pending))
+            if job.isolation == "browser" and any(map(_lacks_library, results.values())):
+                print(_NUMPY_ALONE, file=sys.stderr)
         marks = publish(course, assignment, submissions, results)
     return Run(course, assignment, marks, len(pending), filed)
+
+
+def _lacks_library(graded: Stored) -> bool:
+    return any(each.missing_library for each in graded.result.exercises)
 
 
 def _prepare(course: Course, assignment: Assignment, sandbox: Sandbox) -> Job:

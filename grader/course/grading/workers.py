@@ -101,7 +101,9 @@ def _helper(job: Job) -> Iterator[Grade]:
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
     paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
-    with Popen(command, stdin=PIPE, stdout=PIPE, env=environment) as process:
+    with Popen(
+        command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True
+    ) as process:
 
         def ask(*requests: object) -> None:
             assert process.stdin and process.stdout
@@ -123,7 +125,7 @@ def serve() -> None:
 
     Pickle is safe here: students' code runs in other processes, which have neither pipe.
     """
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The hand-in in progress is finished.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows sends Ctrl-C here too.
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
 
     def answer(error: Exception | None) -> None:
