@@ -87,9 +87,10 @@ _SWAPPED = N_("two arguments are swapped: {name}")
 _CASE = N_("capitals are taken for small letters")
 _RANKS = {name: rank for rank, name in enumerate(_TITLES)}
 # A right answer often survives these, so they are no sign of a weak check.
-_HARMLESS = {"other_variable", "no_axis", "not_copied", "no_step", "other_option", "other_start"}
-_HARMLESS |= {"other_size", "other_rounding", "brackets", "reshape_for_transpose"}
-_HARMLESS |= {"other_sequence"}
+_HARMLESS = {
+    *("brackets", "no_axis", "no_step", "not_copied", "other_option", "other_rounding"),
+    *("other_sequence", "other_size", "other_start", "other_variable", "reshape_for_transpose"),
+}
 # A student who makes one of these slips tends to make it everywhere.
 _HABITS = [name for name in _RANKS if _RANKS[name] <= _RANKS["argument_left_out"]]
 
