@@ -81,7 +81,8 @@ def live(experiment, function):
 
 
 def shipped(experiment, function):
-    return restore(Keys.public().experiment_path(experiment.id))
+    key = restore(Keys.public().experiment_path(experiment.id))
+    return {label: key[label] for label in key["runs"]}
 
 
 @pytest.mark.parametrize("outputs", [live, shipped])
