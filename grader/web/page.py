@@ -24,6 +24,7 @@ from grader.i18n import catalogue, current_language
 from grader.result import MARKS
 from grader.student.rendering import template
 from grader.student.task import KIT_FILE, Task
+from grader.web.bytecode import precompiled
 from grader.web.playground import playgrounds
 from grader.worker.messages import Limits
 
@@ -55,7 +56,7 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
             if each.question
         ],
     }
-    files = bundle.files(_python(kit, points, known))
+    files = precompiled(bundle.files(_python(kit, points, known)))
     settings = {
         "storage": f"descent/{course_id}/{task.name}",
         "points": list(points.items()),

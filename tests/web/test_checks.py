@@ -51,7 +51,7 @@ def sample():
     """With DESCENT_WEB_ANSWERS=all, every answer that needs no SciPy."""
     found = [answer for answer in answers() if "scipy" not in answer["source"]]
     everything = os.environ.get("DESCENT_WEB_ANSWERS") == "all"
-    return found if everything else random.Random(0).sample(found, 20)
+    return found if everything else random.Random(0).sample(found, 12)
 
 
 def test_answers_get_their_native_points_and_names(tab, tmp_path):

@@ -94,7 +94,10 @@ def test_it_is_small_and_holds_no_solution_or_secret(course):
         r"numpy|jinja2/|markupsafe/|grader/(web|browser|locale)/|assignments/\w+/playground.py"
     )
     assert "assignments/keys/momentum.key" in files
-    assert not [name for name in files if files[name] != public.get(name) and not ours.match(name)]
+    others = {name: data for name, data in files.items() if not ours.match(name)}
+    compiled = {name for name in others if name.endswith(".pyc")}
+    assert {name.removesuffix("c") for name in compiled} <= public.keys()
+    assert not [name for name in others.keys() - compiled if others[name] != public.get(name)]
 
     everything = b"\0".join([page, *files.values()])
     assert b"def momentum(g, p" in everything

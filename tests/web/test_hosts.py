@@ -1,23 +1,34 @@
 """Where the page is opened: a site, an LMS's frame, a second tab, a later release."""
 
+import io
 import re
+import zipfile
 from contextlib import contextmanager
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
 
+from grader.browser import runtime
 from grader.content.handout import Section
+from grader.course.bundles.wheel import zipped
+from grader.web.bytecode import precompiled
 from tests.manual import ROOT
 from tests.web.tab import Tab, page_of
 
 SGD = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
 
 
+@cache
+def small_page():
+    return page_of(["sgd"])
+
+
 @contextmanager
 def visiting(browser, policy):
     """The page, from a server on this computer that sends this Content-Security-Policy."""
-    content = page_of(["sgd"])
+    content = small_page()
 
     class Site(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -66,7 +77,7 @@ def test_code_can_leave_a_page_whose_python_is_blocked(browser, tmp_path):
 
 
 def test_work_goes_to_a_new_release_and_between_tabs(browser, tmp_path):
-    (first := tmp_path / "week.html").write_bytes(page_of(["sgd"]))
+    (first := tmp_path / "week.html").write_bytes(small_page())
     (second := tmp_path / "week (1).html").write_bytes(page_of(["sgd", "adam"]))
     with browser.new_context() as context:
         context.add_init_script("window.Worker = class { postMessage() {} }")  # Saves its start.
@@ -83,3 +94,22 @@ def test_an_instructors_image_is_inside_the_page():
     section = Section("Look", "![a bowl](<my bowl.png>) </script>")
     page = page_of(["sgd"], sections=[section], extra={"my bowl.png": b"PNG"})
     assert b'<img src="data:image/png;base64,UE5H" alt="a bowl" /> &lt;/script&gt;' in page
+
+
+def test_only_unchanged_modules_come_as_bytecode(browser):
+    small_page()  # Fills the cache.
+    library = runtime.files()["python_stdlib.zip"]
+    edited = zipped({"numpy/__init__.py": b"edited = True"})
+    files = precompiled({"python_stdlib.zip": library, "site-packages.zip": edited})
+    standard, site = (zipfile.ZipFile(io.BytesIO(data)).namelist() for data in files.values())
+    assert {"inspect.pyc", "statistics.py"} <= set(standard)
+    assert site == ["numpy/__init__.py"]
+
+
+def test_without_a_browser_the_modules_keep_their_sources(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADER_CACHE", str(tmp_path))
+    monkeypatch.setenv("GRADER_BROWSER", "no-such-browser")
+    archive = zipped({"module.py": b"x = 1"})
+    for data in precompiled({"python_stdlib.zip": archive, "site-packages.zip": archive}).values():
+        assert zipfile.ZipFile(io.BytesIO(data)).read("module.py") == b"x = 1"
+    assert not list(tmp_path.iterdir())
