@@ -74,7 +74,7 @@ def live(
                 break
             while answer:
                 answer = answer[reply.write(answer) :]
-            supervisor.send_bytes(b"")
+            supervisor.send_bytes(b".")
             supervisor.recv_bytes()
             job.seek(0)
             program, calls = unpack_job(job.readall())

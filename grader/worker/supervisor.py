@@ -105,7 +105,7 @@ class _Supervisor:
         with suppress(OSError, psutil.Error):
             if not pipe.poll():
                 watch.clock.restart()
-                pipe.send_bytes(b"")
+                pipe.send_bytes(b".")
                 return True
         self.end_child()
         return False
@@ -162,7 +162,7 @@ def _wait(pipe: Connection, watch: Watch, beat: Callable[[], object]) -> Excess 
             if excess := watch.excess():
                 return excess
         if sys.platform == "win32":
-            return "crash" if pipe.recv_bytes(1) else None
+            return None if pipe.recv_bytes(1) == b"." else "crash"
         # `recv_bytes` would wait for the rest of a message that student code began.
-        return None if os.read(pipe.fileno(), 64) == bytes(4) else "crash"
+        return None if os.read(pipe.fileno(), 64) == b"\0\0\0\1." else "crash"
     return "crash"
