@@ -238,7 +238,7 @@ class BrowserBackend:
             raise GraderError(f"Playwright did not start: {_first_line(error)}") from error
         if self._browser:
             await self._browser.close()
-        self._browser = await _launch(self._playwright)
+        self._browser = await launch(self._playwright)
         self._page = await self._browser.new_page(offline=OFFLINE)
         await self._page.set_content(
             f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
@@ -305,19 +305,17 @@ def _first_line(error: BaseException) -> str:
 def _candidates() -> list[dict[str, Any]]:
     if chosen := os.environ.get(BROWSER_VARIABLE):
         return [{"executable_path": shutil.which(chosen) or chosen}]
-    # Playwright knows where Chrome and Edge are installed on each system, but not Chromium.
-    chromium = [
-        "chromium",
-        "chromium-browser",
+    programs = [
+        *("google-chrome", "microsoft-edge", "chromium", "chromium-browser"),
         "/Applications/Chromium.app/Contents/MacOS/Chromium",
+        os.path.expandvars(r"%LOCALAPPDATA%\Chromium\Application\chrome.exe"),
     ]
-    if sys.platform == "win32":
-        chromium.append(os.path.expandvars(r"%LOCALAPPDATA%\Chromium\Application\chrome.exe"))
-    found = [{"executable_path": path} for path in map(shutil.which, chromium) if path]
-    return [{"channel": "chrome"}, {"channel": "msedge"}, *found]
+    found = [{"executable_path": path} for path in map(shutil.which, programs) if path]
+    # Playwright knows where each system keeps Chrome and Edge.
+    return [*found, {"channel": "chrome"}, {"channel": "msedge"}]
 
 
-async def _launch(playwright: Playwright) -> Browser:
+async def launch(playwright: Playwright) -> Browser:
     # Playwright turns the sandbox off unless told. With it, the browser refuses to run as root.
     sandbox = not hasattr(os, "geteuid") or os.geteuid() != 0
     problem = "No Chrome, Edge or Chromium was found"
@@ -368,3 +366,6 @@ def _bait() -> Iterator[tuple[dict[str, str], list[object]]]:
             yield {"server": f"127.0.0.1:{server.server_port}", "file": file.as_uri()}, visits
         finally:
             server.shutdown()
+
+
+_launch = launch
