@@ -27,16 +27,23 @@ def opened(path: Path, task: Task) -> dict[str, Any]:
     """Raises UserError if it holds no work on this task."""
     names = list(task.scheme.points)
     handin = read_handin(path, names, kit=task.name)
-    answers = _answers(path, handin.main)
+    writers = [script for name in names for script in handin.writers(name)]
+    # A notebook may only import its answers, which are what the student wants to edit.
+    main = (
+        handin.main
+        if handin.main in writers
+        else max(writers, key=writers.count, default=handin.main)
+    )
+    answers = _answers(path, main)
     if not any(map(handin.defines, names)):
         text = _("{file} holds none of these exercises, so nothing was changed: {names}.")
-        raise UserError(text.format(file=handin.main.name, names=", ".join(names)))
-    files, notes = companions(handin, handin.main), [*handin.notes]
+        raise UserError(text.format(file=main.name, names=", ".join(names)))
+    files, notes = companions(handin, main), [*handin.notes]
     if files:
         notes.append(_("It uses {names}, which the page keeps too.").format(names=", ".join(files)))
-    folder = posixpath.dirname(handin.main.name)
-    kept = {handin.main.name, *(posixpath.join(folder, name) for name in files)}
-    if others := {each.name for name in names for each in handin.writers(name)} - kept:
+    folder = posixpath.dirname(main.name)
+    kept = {main.name, *(posixpath.join(folder, name) for name in files)}
+    if others := {each.name for each in writers} - kept:
         text = _("These files also have answers, and were left out: {names}.")
         notes.append(text.format(names=", ".join(sorted(others))))
     for name in names:
@@ -44,8 +51,8 @@ def opened(path: Path, task: Task) -> dict[str, Any]:
             text = _("{name} is in a text cell ({cell}), and was left out. Copy it from there.")
             notes.append(text.format(name=name, cell=cell))
     return {
-        "name": handin.main.name,
-        "code": _as_text(handin.main),
+        "name": main.name,
+        "code": _as_text(main),
         "answers": answers,
         "files": {name: b64encode(data).decode() for name, data in files.items()},
         "notes": notes,

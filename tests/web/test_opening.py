@@ -45,6 +45,13 @@ def test_answers_in_a_file_that_is_left_out_are_pointed_out(tmp_path):
     assert "old.py" in work["notes"][0]
 
 
+def test_the_editor_gets_the_answers_and_not_the_notebook_that_imports_them(tmp_path):
+    cells = [{"cell_type": "code", "source": "from week import sgd"}]
+    (tmp_path / "week.ipynb").write_text(json.dumps({"cells": cells}))
+    (tmp_path / "week.py").write_text(SGD, "utf-8")
+    assert opened(tmp_path, TASK)["code"] == SGD
+
+
 @settings(max_examples=60)
 @given(st.sampled_from([".py", ".ipynb", ".zip"]), st.integers(0, 500), st.binary(max_size=20))
 def test_a_damaged_file_gives_work_or_a_clear_error(tmp_path_factory, suffix, cut, noise):

@@ -131,7 +131,8 @@ class Python {
     let timer;
     const allow = (time) => {
       clearTimeout(timer);
-      timer = setTimeout(stop, 1000 * time, "time");
+      // If this page was busy or asleep, news of the run may still be on its way.
+      timer = setTimeout(() => (timer = setTimeout(stop, GRACE_MS, "time")), 1000 * time);
     };
     const onNews = ({ event, data }) => {
       if (event === "doubt") outcome.doubt = decode(data);
