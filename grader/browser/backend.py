@@ -366,6 +366,3 @@ def _bait() -> Iterator[tuple[dict[str, str], list[object]]]:
             yield {"server": f"127.0.0.1:{server.server_port}", "file": file.as_uri()}, visits
         finally:
             server.shutdown()
-
-
-_launch = launch

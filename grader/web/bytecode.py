@@ -60,7 +60,7 @@ def precompiled(files: Mapping[str, bytes]) -> dict[str, bytes]:
 async def _compile(files: Mapping[str, bytes], folder: str) -> bytes:
     from playwright.async_api import Error, async_playwright
 
-    from grader.browser.backend import _launch as launch
+    from grader.browser.backend import launch
 
     paths = [Path(folder, str(number)) for number in range(len(files))]
     for path, data in zip(paths, files.values(), strict=True):
