@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
 import click
 
+from grader.course.grading.commands import isolation_options
 from grader.course.options import PATH, course_option, open_course
+
+if TYPE_CHECKING:
+    from grader.course.grading.isolation import Isolation
 
 
 @click.command()
@@ -46,7 +50,10 @@ def export(
 @click.option("--yes", "-y", is_flag=True, help="Send without asking.")
 @click.option("--overwrite-grades", is_flag=True, help="Replace grades that a teacher gave too.")
 def push(name: str, course: Path, dry_run: bool, yes: bool, overwrite_grades: bool) -> None:
-    """Send grades, comments and feedback pages to Moodle."""
+    """Send grades, comments and feedback pages to Moodle.
+
+    It asks for a teacher's login once, or takes a token from MOODLE_TOKEN.
+    """
     opened = open_course(course)
     from grader.lms.moodle.sync import push
 
@@ -57,23 +64,19 @@ def push(name: str, course: Path, dry_run: bool, yes: bool, overwrite_grades: bo
 @click.command()
 @click.argument("name")
 @course_option
-@click.option("--isolation", type=click.Choice(["sandbox", "browser"]), help="As for `grade`.")
-@click.option("--trust-submissions", is_flag=True, help="As for `grade`.")
-def pull(
-    name: str,
-    course: Path,
-    isolation: Literal["sandbox", "browser"] | None,
-    trust_submissions: bool,
-) -> None:
-    """Fetch from Moodle the hand-ins that have changed, and grade them."""
+@isolation_options
+def pull(name: str, course: Path, isolation: "Isolation | None") -> None:
+    """Fetch from Moodle the hand-ins that have changed, and grade them.
+
+    It asks for a teacher's login once, or takes a token from MOODLE_TOKEN.
+    """
     opened = open_course(course)
     from grader.course.grading import report, run
     from grader.lms.moodle.sync import pull
 
     filed = pull(opened, name)
     if opened.students(name):
-        trust = trust_submissions and not isolation
-        graded = run.grade_class(opened, name, trust=trust, isolation=isolation)
+        graded = run.grade_class(opened, name, isolation=isolation)
         report.show(replace(graded, filed=filed))
 
 

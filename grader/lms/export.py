@@ -17,7 +17,7 @@ from grader.course.submissions import Receipt, Sent
 from grader.errors import UserError
 from grader.lms import comments, grid
 from grader.lms.interface import Lms, Report
-from grader.lms.mapping import settle
+from grader.lms.matching import settle
 from grader.lms.members import zipped
 from grader.lms.sheet import Column, Row, Sheet, choose, read_sheet
 from grader.lms.summary import Summary

@@ -24,7 +24,9 @@ class Summary:
             if mark.withheld is not None:
                 self.note("No grade: it is withheld", f"{mark.who}: {mark.withheld}")
             elif mark.unmarked:
-                heading = "No grade yet: written answers are unmarked"
+                heading = (
+                    "No grade yet: written answers are unmarked. Use `grader marking` or formgrader"
+                )
                 self.note(heading, f"{mark.who}: {', '.join(mark.unmarked)}")
             if mark.excessive:
                 heading = (

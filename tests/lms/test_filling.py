@@ -136,7 +136,7 @@ def test_withheld_and_unmarked_work_gets_no_grade(grading, empty_course, tmp_pat
     assert 'lang="fr"' in page
     said = capsys.readouterr().out
     assert "withheld:\n  jl_dupont" in said
-    assert "unmarked:\n  sobrien (Siobhán O'Brien): large_beta" in said
+    assert "or formgrader:\n  sobrien (Siobhán O'Brien): large_beta" in said
 
 
 @pytest.mark.parametrize("sheet", [MOODLE, FRENCH], ids=["en", "fr"])

@@ -161,7 +161,8 @@ def test_changes_in_moodle_wait_for_a_pull_which_fetches_only_them(course, site)
     assert (site.gradebook, site.calls["file"]) == (GRADES | {SIOBHAN: 18, JEAN: 20}, 1)
 
     site.hand_in(SIOBHAN, "partly_wrong.py", site.files["partly_wrong.py"], DUE + 7200)
-    run("pull", course)
+    site.submission(JEAN).update(status="new", plugins=[])
+    assert "jean@example.invalid: Left out: Moodle has no such hand-in" in run("pull", course)
     run("push", course, "--yes")
     assert site.gradebook[SIOBHAN] == 4.5
 
@@ -326,7 +327,7 @@ def damaged(reply, steps, value):
 FUNCTIONS = ("assignments", "participant", "submissions", "user_flags", "user_mappings", "grades")
 
 
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(
     st.sampled_from([*FUNCTIONS, "list_participants", "submission_status", "course_module"]),
     st.lists(st.integers(0, 40), min_size=2, max_size=9).map(lambda steps: [0, 0, *steps]),

@@ -24,9 +24,16 @@ from grader.handin.errors import Unreadable
 
 TOKEN_VARIABLE = "MOODLE_TOKEN"
 KEYRING = "descent-moodle"
-TIMEOUT = 10, 120  # seconds to connect, and between two bytes
+TIMEOUT = 10, 60  # seconds to connect, and between two bytes
 # Every request may be repeated: even a save names its attempt, and so opens no second one.
-RETRY = Retry(3, backoff_factor=0.5, status_forcelist=(429, 502, 503, 504), allowed_methods=None)
+RETRY = Retry(
+    3,
+    read=2,
+    backoff_factor=0.5,
+    status_forcelist=(429, 502, 503, 504),
+    allowed_methods=None,
+    respect_retry_after_header=False,
+)
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 _PAGE = "/mod/assign/view.php"
 _OFF = (

@@ -69,6 +69,9 @@ def pull(course: Course, name: str) -> Filed:
             if collector.receipt(student).attempt != work.fingerprint
             or not course.submitted(name, student).exists()
         }
+        for student in sorted(set(course.students(name)) - works.keys()):
+            why = "Moodle has no such hand-in, so `push` will send no grade for it."
+            collector.filed.left_out.append((student, why))
         for batch in _batches(list(works)):
             wanted = [student for student in batch if student in changed]
             fetched = in_parallel(partial(_fetch, remote, name), map(works.__getitem__, wanted))

@@ -1,1 +1,0 @@
-"""An earlier name."""
