@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from grader.course import lateness
 from grader.course.folder import Course
-from grader.course.identity import Identity
+from grader.course.identity import Identity, Owner
 from grader.course.settings import parse
 from grader.course.submissions import read_timestamp
 from grader.errors import UserError
@@ -120,7 +120,7 @@ def test_a_mistyped_file_gives_usable_settings_or_a_message(slips):
         assert slips and str(error).startswith("course.toml")
         return
     for each in assignments.values():
-        due = lateness.deadline(each, list(each.extensions), timedelta())
+        due = lateness.timing(each, Owner(""), None, list(each.extensions), timedelta()).deadline
         days = lateness.days_late(each, due, datetime(2027, 3, 1, tzinfo=UTC))
         assert 0 <= lateness.penalty(each, days, each.maximum) <= each.maximum > 0
 
