@@ -157,8 +157,9 @@ def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], N
             f"Cells that you edited in {path} were generated again. Your version is {spare}."
         )
     with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(course.kit(name)) as last:
-        withdrawn = set(last.namelist()) & _files_in(folder).keys()
-        made.files |= dict.fromkeys(folder / file for file in withdrawn)
+        for file, content in _files_in(folder).items():
+            if file in last.namelist() and last.read(file).startswith(content):
+                made.files[folder / file] = None  # Unless it is released again, just below.
     beside = extra | {path.name: blank}
     if len(catalog.packed(assignment.scheme.points)) > MOST_PACKED:
         beside[KIT_FILE] = kit[KIT_FILE]

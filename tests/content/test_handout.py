@@ -61,7 +61,8 @@ def test_each_section_states_the_real_signature(language):
 def test_every_formula_converts_and_the_page_needs_nothing_else(language):
     source = "".join(section.markdown for section in handout.sections(NAMES))
     page = handout.handout_html("Descent", handout.sections(NAMES), {})
-    assert page.count("<math ") == len(re.findall(r"\$\$[^$]+\$\$|\$[^$]+\$", source))
+    shown = re.findall(r'class="math (?:inline|block)">\s*<math ', page)
+    assert len(shown) == len(re.findall(r"\$\$[^$]+\$\$|\$[^$]+\$", source))
     # latex2mathml prints a command that it does not know, backslash and all.
     assert not re.search(r"[$\\]|<script|<link|src=", page.partition("</style>")[2])
     assert f'<html lang="{language}">' in page
