@@ -62,10 +62,11 @@ class Editor {
   }
 
   markFault(number, reveal) {
-    const { doc } = this.view.state;
+    const { doc, selection } = this.view.state;
     const lines = number > 0 && number <= doc.lines ? [doc.line(number).from] : [];
     const marks = Decoration.set(lines.map((from) => Decoration.line({ class: "cm-fault" }).range(from)));
-    const scrolls = reveal ? lines.map((from) => EditorView.scrollIntoView(from, { yMargin: 40 })) : [];
-    this.view.dispatch({ effects: [setFault.of(marks), ...scrolls] });
+    // A result takes room from the editor, and may hide the line that was just typed.
+    const scroll = EditorView.scrollIntoView(lines[0] ?? selection.main.head, { yMargin: 40 });
+    this.view.dispatch({ effects: [setFault.of(marks), ...(reveal ? [scroll] : [])] });
   }
 }
