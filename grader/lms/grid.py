@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def read_text(path: Path) -> str:
     text = min(fits, key=lambda fit: fit.encoding == "cp1252", default=None)
     if text is None:
         raise UserError(f"{path} is not text in a known encoding. Save it as CSV in UTF-8.")
-    return str(text)
+    return unicodedata.normalize("NFC", str(text))
 
 
 def lines(path: Path, text: str, separator: str, strict: bool = True) -> Iterator[Line]:

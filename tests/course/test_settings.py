@@ -178,3 +178,10 @@ def test_an_extension_goes_to_one_student_or_to_nobody():
 def test_a_slip_is_named(text, message):
     with pytest.raises(UserError, match=message):
         parse(text)
+
+
+def test_an_unreleased_exercise_of_ones_own_stops_only_its_assignment():
+    text = f'{TABLE}[assignments.next]\nexercises = ["mine"]\n'
+    assert list(parse(text, edited=["mine"])) == ["hw"]
+    with pytest.raises(UserError, match="'mine'"):
+        parse(text)

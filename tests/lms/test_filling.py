@@ -155,6 +155,7 @@ def test_lateness_comes_from_the_worksheet(sheet, moodle, tmp_path):
         ("06/10/2026 09:07", "13/09/2026 10:00"),
         ("10/6/26 9:07 AM", "9/13/26 10:00 AM"),
         ("MARDI 6 OCT. 2026 À 09H07",),
+        ("mardi 6 octobre 2026 a\u0300 09:07",),
     ],
 )
 def test_dates_that_a_spreadsheet_respelled(times, moodle, tmp_path):

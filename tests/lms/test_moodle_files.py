@@ -155,7 +155,7 @@ def test_moodles_gradebook_serves_as_a_sheet(term, tmp_path):
     sheet = put(
         tmp_path / "grades.csv",
         '"First name","Last name","ID number",Institution,"Email address","Quiz: q (Real)",'
-        '"Assignment: Week 4 (Real)","Course total (Real)","Last downloaded from this course"\n'
+        '"Assignment: Week 4 (Real)","COURSE TOTAL (REAL)","Last downloaded from this course"\n'
         f"Éloïse,Lefèvre,001,,{ELOISE},3.00,-,3.00,1798000000\n"
         "Siobhán,O'Brien,002,,s@example.invalid,-,-,-,1798000000\n"
         "Abe,Sent,003,,a@example.invalid,-,2.00,2.00,1798000000\n",
