@@ -34,6 +34,8 @@ _MAX_BYTES = 4 << 20
 QUICK, THOROUGH = 100_000, 1_500_000
 """The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
 _CALL_TURNS = 40
+_EDGES = ("special_case", "boundary", "no_detach")
+"""These show in one case, or in one boolean: where they are wrong is the evidence."""
 _STATED = re.compile(r"(?i)\b(?:return|renvo)\w*(?: \w+){0,2} `?\((\w+(?:, \w+)+)\)")
 """As in "Return the pair (loss, gradient)": students know the parts by these names."""
 
@@ -45,6 +47,7 @@ class Compiled:
     survivors: list[Mutant] = field(default_factory=list)
     """The mutants that pass every check."""
     tried: int = 0
+    is_cut_short: bool = False
 
 
 def compiled(authored: Authored, effort: int) -> Compiled:
@@ -389,6 +392,7 @@ def _add_mutants(authored: Authored, made: Compiled, effort: int) -> None:
     tolerances = trace_tolerances(samples)
     for mutant in _in_order(ignoring, given, mutator):
         if sum(spent) > effort:
+            made.is_cut_short = True
             break
         made.tried += 1
         found = []
@@ -402,16 +406,20 @@ def _add_mutants(authored: Authored, made: Compiled, effort: int) -> None:
                 made.survivors.append(mutant)
                 continue
             is_telling = _is_telling(found)
-            is_edge = mutant.known.id in ("special_case", "boundary")
+            is_edge = mutant.known.id in _EDGES
             if rows := matching_rows(traces, trace, tolerances):
                 # With little to go on, two slips of one effect are a coincidence, not one slip.
                 row = rows[0] - len(key.traces)
                 first = named[row] if row >= 0 else None
-                is_other = first and first.id not in (mutant.known.id, "special_case", "boundary")
+                is_other = first and first.id not in (mutant.known.id, *_EDGES)
                 if is_other and not is_telling:
                     named[row] = None
                 continue
-            is_enough = is_telling or is_edge or np.count_nonzero(trace) > 2
+            wrong = [answer for answer in found if not answer.right]
+            is_enough = is_telling or is_edge or (len(wrong) > 2 and not _only_booleans(wrong))
+            # For k = 0.5 alone, k² and k/2 are the same.
+            values = {answer.sample.arguments.get(mutant.argument) for answer in wrong}
+            is_enough &= not mutant.argument or len(values) > 1
             is_varied = len({answer.content for answer in found}) > 1
             named.append(mutant.known if is_enough and is_varied else None)
             traces = np.vstack([traces, trace])
@@ -440,6 +448,11 @@ def _in_order(ignoring: list[Mutant], given: list[Mutant], mutator: Mutator) -> 
             rest = []
         yield mutant
     yield from rest
+
+
+def _only_booleans(wrong: list[PartedAnswer]) -> bool:
+    pieces = (piece for answer in wrong for piece in answer.pieces if not piece.right)
+    return all(piece.comparable and piece.expected.dtype.kind == "b" for piece in pieces)
 
 
 def _is_telling(found: list[PartedAnswer]) -> bool:

@@ -97,7 +97,8 @@ def review(name: str, seeds: Sequence[int] = SEEDS) -> Review:
         if name in catalog.own():
             found.advice += _advice(name, public)
             made = own.sources.compiled[name]
-            found.facts.append(f"{made.tried - len(made.survivors)} small changes caught")
+            more = " (it is slow, so a release tries more)" * made.is_cut_short
+            found.facts.append(f"{made.tried} small changes tried{more}")
     return found
 
 
@@ -112,7 +113,9 @@ def _solution_and_stub(name: str, public: Key, secret: list[Key], found: Review)
         return
     started = time.process_time()
     results = [verdict(name, solution, public, headlines=True)]
-    if (seconds := time.process_time() - started) > _SLOW_SECONDS:
+    seconds = time.process_time() - started
+    found.facts.append(f"solved in {seconds:.2f} s")
+    if seconds > _SLOW_SECONDS:
         found.advice.append(
             f"The solution takes {seconds:.0f} s, and answers are stopped after "
             f"{Limits().seconds:g} s by default. Use smaller cases."

@@ -48,6 +48,8 @@ _TITLES = {
     "other_triangle": N_("the upper and the lower triangle are confused"),
     "zero_for_infinity": N_("0 is used where an infinite value is needed"),
     "reshape_for_transpose": N_("an array is reshaped, where it must be transposed"),
+    "no_running": N_("a running sum, product or maximum is missing"),
+    "no_detach": N_("a gradient flows where it should be stopped"),
     "no_root": N_("a square root is missing"),
     "no_absolute": N_("an absolute value is missing"),
     "no_bound": N_("a value is not kept within its bounds"),
@@ -112,6 +114,8 @@ _FUNCTIONS = {
     "other_start": "zeros>ones ones>zeros zeros_like>ones_like ones_like>zeros_like",
 }
 _LEFT_OUT = {
+    "no_running": "cumsum cumprod cummax cummin accumulate",
+    "no_detach": "detach",
     "no_root": "sqrt",
     "no_absolute": "abs fabs absolute",
     "no_power": "square pow power",
@@ -120,7 +124,7 @@ _LEFT_OUT = {
     "not_copied": "copy clone deepcopy",
     "missing_values": "dropna fillna nan_to_num ffill",
     "other_order": "reversed flip",
-    "no_step": "exp log log2 tanh relu sigmoid cumsum lower strip unique detach shift round "
+    "no_step": "exp log log2 tanh relu sigmoid lower strip unique shift round "
     "reset_index drop_duplicates",
 }
 _OPTIONS: dict[str, tuple[str, list[Any]]] = {
@@ -185,6 +189,8 @@ class Mutant:
     line: int = 0
     change: str = ""
     """The changed line: for the author alone, and only where a check ought to notice it."""
+    argument: str = ""
+    """The real number that `given` passes through a formula."""
 
     @property
     def is_vague(self) -> bool:
@@ -229,14 +235,15 @@ class Mutator:
     def mutants(self) -> Iterator[Mutant]:
         before = ast.unparse(self._tree).split("\n")
         singles: list[tuple[str, list[Edit]]] = []
-        habits: dict[str, dict[ast.AST, Edit]] = {}
+        habits: dict[tuple[str, str], dict[ast.AST, Edit]] = {}
         for parent, node, scope in self._places if self._is_safe else ():
             for kind, new in _changes(node, parent, scope):
                 singles.append((kind, [(parent, node, new)]))
                 if kind.partition(":")[0] in _HABITS:
-                    habits.setdefault(kind, {}).setdefault(node, (parent, node, new))
+                    for called in ("", getattr(getattr(node, "func", None), "attr", "")):
+                        habits.setdefault((kind, called), {}).setdefault(node, (parent, node, new))
         # Inner nodes first, since a changed node keeps the children that it had.
-        several = [(kind, [*edits.values()][::-1]) for kind, edits in habits.items()]
+        several = [(kind, [*edits.values()][::-1]) for (kind, _called), edits in habits.items()]
         changes = [*((kind, edits) for kind, edits in several if len(edits) > 1), *singles]
         for kind, edits in sorted(changes, key=lambda change: _RANKS[change[0].partition(":")[0]]):
             is_harmless = kind in _HARMLESS or kind.endswith(":") or len(edits) > 1
@@ -375,6 +382,8 @@ def _changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]
             yield from _beside(node)
         case ast.Name(name, ast.Load()) if isinstance(parent, ast.BinOp):
             if not isinstance(parent.op, ast.Pow | ast.LShift):
+                if re.search(rf"\b{name}\b[\w, ]* = (len\(|\w+\.(shape|size))", ast.unparse(scope)):
+                    yield from _beside(node)
                 stored = (n for n in ast.walk(scope) if isinstance(getattr(n, "ctx", 0), ast.Store))
                 names = dict.fromkeys([*parameters, *(getattr(n, "id", name) for n in stored)])
                 yield from (("other_variable", _with(node, id=n)) for n in names if n != name)
@@ -460,9 +469,8 @@ def _other_functions(name: str) -> Iterator[tuple[str, str]]:
 def _owner(call: ast.Call) -> Any:
     """What stands before a method's dot. With another module there, the mutant merely fails."""
     owner = getattr(call.func, "value", None)
-    return (
-        None if not owner or ast.unparse(owner) in ("np", "math", "torch", "copy", "F") else owner
-    )
+    is_module = owner and re.fullmatch(r"(np|math|torch|copy|F)(\.\w+)*", ast.unparse(owner))
+    return None if is_module else owner
 
 
 def _operand(call: ast.Call) -> Any:
@@ -562,7 +570,7 @@ def given_otherwise(
             whole = all(isinstance(value, int) for value in values[name])
             for formula, new in (_WHOLE if whole else _REAL).items():
                 known = Known(f"{name}_misused", _GIVEN, _WHY_GIVEN, subject=formula.format(name))
-                yield changing(known, name, new)
+                yield replace(changing(known, name, new), argument="" if whole else name)
     if texts := [name for name in plain if all(isinstance(value, str) for value in values[name])]:
         known = Known("case_ignored", _CASE, _WHY, derived=True)
         yield Mutant(known, solution, lambda case: case | {n: case[n].lower() for n in texts})

@@ -226,7 +226,7 @@ def _pieces(sample: Sample, part: str, where: str, expected: Any, obtained: Any)
         else:
             for key in expected:
                 yield from under(key, expected[key], obtained[key])
-    elif not isinstance(expected, tuple) and (array := _as_one_array(expected)) is not None:
+    elif (array := _as_one_array(expected, is_nested=bool(part or where))) is not None:
         found = numbers(obtained)
         yield Piece(sample, part, where, array, obtained if found is None else found)
     elif isinstance(expected, tuple | list):
@@ -247,8 +247,10 @@ def _pieces(sample: Sample, part: str, where: str, expected: Any, obtained: Any)
         yield whole()
 
 
-def _as_one_array(expected: Any) -> Any:
-    """Pairs such as (index, score) stay apart, so that each is held to its own scale."""
+def _as_one_array(expected: Any, is_nested: bool) -> Any:
+    """The items of a record such as (index, score) stay apart, each held to its own scale."""
+    if isinstance(expected, tuple) and not (is_nested and len(expected) > 4):
+        return None
     array = numbers(expected)
     has_tuples = isinstance(expected, list) and any(isinstance(x, tuple) for x in expected)
     return None if has_tuples and array is not None and array.dtype.kind == "f" else array

@@ -345,13 +345,14 @@ def _in_values(wrong: list[Piece]) -> Iterator[Finding]:
         yield "not_finite", {}
     usable = np.isfinite(expected) & (expected != 0)
     variety = len(np.unique(np.abs(expected[usable])))
-    if variety > 2 and not obtained.any():
+    if variety > 2 and not any(piece.obtained[~piece.agreement].any() for piece in wrong):
         yield "always_zero", {}
     if variety > 2:
         changes = _changes(wrong[0], expected[usable].real, obtained[usable].real)
         yield from ((name, values) for name, values, change in changes if _holds(wrong, change))
     elif len(expected) > 7 and set(expected) == {0, 1} and (obtained == 1 - expected).all():
-        yield "complement", {}
+        # A lone boolean that is wrong is always the complement, which says nothing.
+        yield from [("complement", {})] * any(piece.expected.size > 2 for piece in wrong)
     for name in wrong[0].sample.arguments:
         if variety > 2 and _holds(wrong, lambda p: numbers(_given(p, name))):  # noqa: B023
             yield "unchanged", {"name": name}
@@ -421,6 +422,8 @@ def _changes(
 
     offset = float(np.median(obtained - expected))
     yield "constant_offset", {"offset": f"{offset:+.4g}"}, applying(lambda x: x + offset)
+    if len(np.unique(obtained)) < 3:
+        return  # Almost anything rounds to 0 or 1.
     yield "truncated", {}, applying(np.trunc)
     yield "truncated", {}, applying(np.floor)
     for digits in range(6):

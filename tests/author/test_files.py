@@ -259,6 +259,31 @@ def test_a_random_answer_is_graded_and_diagnosed_whatever_its_draws(drafted):
     assert gate.verdict("toss", lambda p, rng: rng.integers(99) > 99 * p, key).mistakes == ["tails"]
 
 
+def test_no_cause_is_named_on_evidence_that_would_fit_another(drafted):
+    drafted(
+        "shrunk",
+        """
+        from grader.author import exercise
+
+        def values(rng):
+            for _ in range(12):
+                yield {"x": rng.normal(), "k": 0.5}
+
+        @exercise(points=1, checks=[values])
+        def shrunk(x, k):
+            rest = x - k
+            is_left = rest > 0
+            return rest, is_left
+        """,
+    )
+    key = Keys.public()["shrunk"]
+    # With k always 0.5 this is k² as well as k/2, and a wrong boolean is always a complement.
+    assert (
+        "k_misused" not in gate.verdict("shrunk", lambda x, k: (x - k * k, x > k * k), key).mistakes
+    )
+    assert gate.verdict("shrunk", lambda x, k: (x - k, x < k - 0.9), key).mistakes == ["one_part"]
+
+
 WORDS = re.split(r"(\w+|\s+|.)", FILE)[1::2]
 
 
