@@ -212,7 +212,7 @@ def test_formgrader_in_a_browser(course, page, tmp_path):
         advice = result["message"].splitlines()[-1]
         in_a_notebook = advice.replace("grader hint momentum", 'check.hint("momentum")')
         expect(page.locator("body")).to_contain_text(in_a_notebook)
-        expect(page.locator(".rendered_html pre", has_text="theirs")).to_have_text(MARKUP)
+        expect(page.locator(".rendered_html pre", has_text="theirs").first).to_have_text(MARKUP)
         assert page.locator("#theirs").count() == 0
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.locator("#large_beta").fill("3")
