@@ -133,8 +133,12 @@ def _read(path: Path) -> Notebook:
     try:
         notebook: Notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook)
-    except (ValueError, TypeError, AttributeError, nbformat.ValidationError):
+        for cell in notebook["cells"]:
+            float(roles_of(cell).get("points", 0))
+    except (ValueError, TypeError, AttributeError, AssertionError, nbformat.ValidationError) as e:
+        cause = str(e).partition("\n")[0][:200] or "its version cannot be read"
         raise UserError(
-            f"{path} is not a valid notebook. Repair it, or delete it to have it generated again."
+            f"{path} is not a valid notebook ({cause}). Repair it, or delete it to have it "
+            "generated again."
         ) from None
     return notebook

@@ -143,7 +143,15 @@ def test_a_bad_source_notebook_stops_the_release_before_any_change(course, copie
     assert snapshot(course.root) == before
 
 
-@pytest.mark.parametrize("text", ["{", "[]", json.dumps({"nbformat": 4, "cells": [3]})])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{",
+        "[]",
+        '{"nbformat": 4.0, "nbformat_minor": 5.0}',
+        json.dumps({"nbformat": 4, "cells": [3]}),
+    ],
+)
 def test_a_broken_source_notebook_is_not_overwritten(course, text):
     path = put(course.source_notebook("quiz"), text)
     with pytest.raises(UserError, match="not a valid notebook"):
