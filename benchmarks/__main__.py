@@ -1,57 +1,60 @@
 import json
 import os
 import platform
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
 from assignments import TOPICS
-from benchmarks import instructor, student
+from benchmarks import author, instructor, marking, moodle, student, web
 from benchmarks.classroom import CORE
-from benchmarks.timing import BIN, Row, table, timed
-from grader.author.building import build_key
-from grader.content import catalog
+from benchmarks.timing import BIN, Row, beside, table, timed
 from grader.course.folder import Course
 
 NAMES = ("core", *TOPICS)
+PARTS = ("student", "web", "author", "instructor", "moodle", "marking")
 
 
 def _making(root: Path) -> Iterator[Row]:
     cost = timed("grader", "init", root, cwd=root.parent)
-    start = time.perf_counter()
-    for name in catalog.exercises():
-        build_key(name, seed=1)
-    bare = time.perf_counter() - start
-    yield "`grader init`", cost.seconds, cost.megabytes, "its 26 keys, on one core", bare
+    peer = sum(timed("nbgrader", "generate_assignment", n, "-f", cwd=root).seconds for n in TOPICS)
+    yield "`grader init`, four assignments", *beside(cost, peer)
 
     with (root / "course.toml").open("a") as settings:
         settings.write(f"\n[assignments.core]\nexercises = {json.dumps(CORE)}\n")
     cost = timed("grader", "release", cwd=root)
     peer = sum(timed("nbgrader", "generate_assignment", n, "-f", cwd=root).seconds for n in NAMES)
-    beside = "`nbgrader generate_assignment` for each"
-    yield "`grader release`, five assignments", cost.seconds, cost.megabytes, beside, peer
+    yield "`grader release`, five assignments", *beside(cost, peer)
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--part", type=click.Choice(["student", "instructor"]), help="Run this half only.")
-@click.option("-a", "--assignment", "names", type=click.Choice(NAMES), multiple=True, default=NAMES)
+@click.option("-p", "--part", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
+@click.option(
+    "-a", "--assignment", "names", type=click.Choice(NAMES), multiple=True, default=["core"]
+)
 @click.option("-n", "--students", "sizes", multiple=True, default=[1, 200, 2000], help="A class.")
-def main(part: str | None, names: list[str], sizes: list[int]) -> None:
+def main(parts: list[str], names: list[str], sizes: list[int]) -> None:
     """Time every command, and print the tables of docs/benchmarks.md."""
     # nbgrader's kernel runs a bare `python`.
     os.environ |= {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "LANGUAGE": "en"}
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        root = folder / "course"
-        table("Making a course", "Command | s | MB | Beside | s", _making(root))
-        if part != "instructor":
-            student.run(Course.open(root), folder, names)
-        if part != "student":
-            instructor.run(Course.open(root), folder, names, sizes)
+        header = "Command | s | MB | `nbgrader generate_assignment` for each, s | Times faster"
+        table("Making a course", header, _making(folder / "course"))
+        course, usual = Course.open(folder / "course"), [min(max(sizes), instructor.USUAL_SIZE)]
+        runs: dict[str, Callable[[], None]] = {
+            "student": lambda: student.run(course, folder, names),
+            "web": lambda: web.run(course, folder),
+            "author": lambda: author.run(folder),
+            "instructor": lambda: instructor.run(course, folder, names, sizes),
+            "moodle": lambda: moodle.run(course, "core", folder, usual),
+            "marking": lambda: marking.run(course, folder, usual),
+        }
+        for part in parts:
+            runs[part]()
 
 
 main()

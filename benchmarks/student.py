@@ -1,5 +1,6 @@
 """What a student waits for."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -10,14 +11,7 @@ from unittest.mock import patch
 
 from benchmarks.classroom import PURE_WORK, drawn_answers, filled_in, solutions
 from benchmarks.timing import BIN, Cost, Row, beside, table, timed
-from grader.content import catalog
-from grader.content.scheme import Scheme
 from grader.course.folder import Course
-from grader.handin.reading import from_cells
-from grader.judge import verdict
-from grader.judge.diagnosis import diagnose
-from grader.judge.engine import Engine
-from grader.worker.runner import Runner
 
 _REPEATS = 3
 _IN_A_KIT = (
@@ -37,10 +31,9 @@ def run(course: Course, folder: Path, names: Sequence[str]) -> None:
     rows = (_check(course, folder, name, work) for name in names for work in PURE_WORK)
     table("Checking a notebook", f"Assignment | Work | `grader check`, s | {peer}", rows)
     header = "Assignment | `check --report`, s | MB | The notebook, run to HTML, s | Times faster"
-    table("Drawing the experiments", header, (_report(course, folder, name) for name in names))
+    drawn = dict.fromkeys([*names, "stochastic"])  # Its plots are the slowest.
+    table("Drawing the experiments", header, (_report(course, folder, name) for name in drawn))
     table("In a kit", f"Command, on a solved `optimizers` | s | {peer}", _in_a_kit(course, folder))
-    header = "Assignment | Diagnosis, ms | Share of the engine's time, %"
-    table("Diagnosing a hand-in whose answers are all wrong", header, _diagnosis())
 
 
 def _notebook(course: Course, folder: Path, name: str, work: str) -> Path:
@@ -74,7 +67,8 @@ def _in_a_kit(course: Course, folder: Path) -> Iterator[Row]:
     sources = solutions(course.scheme("optimizers").points)
     script = kit / "optimizers.py"
     script.write_text("\n".join(["import numpy as np", *sources.values()]), "utf-8")
-    first = timed("nox", "-s", "check", cwd=kit)
+    with patch.dict(os.environ, XDG_CACHE_HOME=str(folder / "cache")):  # Nothing installed yet.
+        first = timed("nox", "-s", "check", cwd=kit)
     yield "`nox -s check` the first time, which installs", first.seconds, first.megabytes, "", ""
     for command in _IN_A_KIT:
         yield f"`{command}`", *beside(timed(*command.split(), cwd=kit, repeats=_REPEATS), peer)
@@ -104,25 +98,3 @@ def _watch_delays(script: Path, names: list[str]) -> list[float]:
             return [statistics.median(delay(name) for _ in range(_REPEATS)) for name in names]
         finally:
             watcher.kill()
-
-
-def _diagnosis(students: int = 10) -> Iterator[Row]:
-    spent = 0.0
-
-    def watched(*arguments: object) -> object:
-        nonlocal spent
-        start = time.perf_counter()
-        diagnosis = diagnose(*arguments)  # type: ignore[arg-type]
-        spent += time.perf_counter() - start
-        return diagnosis
-
-    with Runner() as runner, patch.object(verdict, "diagnose", watched):
-        for name, exercises in catalog.topics().items():
-            names = [exercise.id for exercise in exercises]
-            engine = Engine(Scheme.of(names), runner)
-            spent, start = 0.0, time.perf_counter()
-            for student in range(students):
-                engine.grade(
-                    from_cells(list(drawn_answers(names, student, "wrong").values()), name)
-                )
-            yield name, 1000 * spent / students, 100 * spent / (time.perf_counter() - start)
