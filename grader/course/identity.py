@@ -3,8 +3,11 @@
 import hashlib
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
 from grader.worker.replies import printable
 
@@ -69,6 +72,58 @@ class Owner:
     """Their deadline in the LMS. Without a zone, it is in the course's."""
     late: tuple[float, float] | None = None
     """By the LMS, the work is late by at least the first and less than the second, in seconds."""
+    logins: tuple[str, ...] = ()
+    """Their username and id numbers, as far as the LMS shows them."""
+
+
+class Enrolled(NamedTuple):
+    """A student in nbgrader's gradebook. Only an instructor enters a first name there."""
+
+    id: str
+    lms_id: str
+    email: str
+    first_name: str
+    last_name: str
+
+
+def recognise(people: list[Owner], enrolled: list[Enrolled]) -> tuple[dict[str, str], list[str]]:
+    """nbgrader's id for each `Owner.student` that has one, and the ids that could be several's.
+
+    `people` is the whole class: without an address, two records are one person only if neither
+    fits anyone else.
+    """
+    by_email = {each.email: each.id for each in reversed(enrolled) if each.email}
+    known = {each.student: by_email[each.email] for each in people if each.email in by_email}
+    ours = {safe_name(each.student) for each in people}
+    free = [each for each in enrolled if each.first_name or each.id not in ours]
+    unclear = set()
+
+    def pair(
+        theirs: Callable[[Owner], Iterable[str]], listed: Callable[[Enrolled], Iterable[str]]
+    ) -> None:
+        taken, by_key = set(known.values()), defaultdict(set)
+        for student in free:
+            for key in filter(None, listed(student) if student.id not in taken else ()):
+                by_key[key.casefold()].add(student.id)
+        fits = [
+            (person.student, {each for key in theirs(person) for each in by_key[key.casefold()]})
+            for person in people
+            if person.student not in known
+        ]
+        claims = Counter(each for _, ids in fits for each in ids)
+        for student, ids in fits:
+            if student and [claims[each] for each in ids] == [1]:
+                known[student] = ids.pop()
+            unclear.update(ids)
+
+    pair(lambda p: (p.student, p.email, *p.logins), lambda s: (s.id, s.lms_id))
+    free = [each for each in free if not each.email]  # Another address may be another person's.
+    pair(
+        lambda p: name_orders(p.name),
+        lambda s: [fold(s.first_name + s.last_name)] * bool(s.first_name and s.last_name),
+    )
+    pair(lambda p: [p.email.partition("@")[0]], lambda s: [s.id])
+    return known, sorted(unclear - set(known.values()))
 
 
 def safe_name(text: str) -> str:
@@ -83,6 +138,12 @@ def digest(text: str) -> str:
 def fold(text: str) -> str:
     """A name's letters and digits, which survive every LMS's way of writing it in a file name."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+
+
+def name_orders(name: str) -> set[str]:
+    """The folded name, with its first name or its last name in front."""
+    parts = [fold(part) for part in (name.split(",") if "," in name else name.split())[:12]]
+    return {"".join(parts[cut:] + parts[:cut]) for cut in range(len(parts))}
 
 
 def one_line(text: str) -> str:

@@ -9,6 +9,8 @@ from grader.i18n import LANGUAGES, _, speaking
 from grader.student.rendering import number
 
 _LONGEST_SUMMARY = 160
+_MOST_HEADINGS = 20
+_ENDING = re.compile(r"\[([0-9a-f]{8})\](?:</p>)?", re.IGNORECASE)
 
 
 def with_feedback(existing: str, mark: Mark) -> str:
@@ -24,8 +26,8 @@ def with_feedback(existing: str, mark: Mark) -> str:
     return existing if ours in existing else _without_ours(existing) + ours
 
 
-def _heading() -> str:
-    return _("Automatic feedback")
+def _heading(by_hand: bool) -> str:
+    return _("Marks and feedback") if by_hand else _("Automatic feedback")
 
 
 def as_text(mark: Mark) -> str:
@@ -39,9 +41,7 @@ def _lines(mark: Mark, whole: bool) -> list[str]:
         for each in mark.result.exercises
     }
     scaled = mark.lms_total if mark.lms_maximum else mark.total
-    heading = _heading()
-    if mark.manual or mark.comments or mark.credits:
-        heading = _("{heading} and your instructor's").format(heading=heading)
+    heading = _heading(bool(mark.manual or mark.comments or mark.credits))
     lines = [_score(heading, scaled or 0, mark.lms_maximum or mark.assignment.maximum)]
     for name, points in mark.scores.items():
         out_of = mark.assignment.maxima[name]
@@ -68,15 +68,21 @@ def _checksum(text: str) -> str:
 
 
 def _without_ours(comment: str) -> str:
-    headings = []
+    """A marker's words may hold a heading too, so the checksum says at which one ours starts."""
+    headings: list[str] = []
     for language in LANGUAGES:
         with speaking(language):
-            headings.append(re.escape(_heading()))
-    heading = "|".join(headings)
-    ours = rf"(?:<p\b[^<>]*>)?((?:{heading})(?:(?!(?:{heading})).)*?)\[([0-9a-f]{{8}})\](?:</p>)?"
-
-    def unless_edited(found: re.Match[str]) -> str:
-        texts = (found[1], html.unescape(re.sub("<[^<>]*>", "", found[1])))
-        return "" if found[2].lower() in map(_checksum, texts) else found[0]
-
-    return re.sub(ours, unless_edited, comment, flags=re.IGNORECASE | re.DOTALL)
+            headings += (re.escape(_heading(by_hand)) for by_hand in (False, True))
+    opening = re.compile(rf"(?:<p\b[^<>]*>)?(?=({'|'.join(headings)}))", re.IGNORECASE)
+    kept, done = [], 0
+    for end in _ENDING.finditer(comment):
+        cut = end.end()
+        for start in list(opening.finditer(comment, done, end.start()))[-_MOST_HEADINGS:]:
+            text = comment[start.end() : end.start()]
+            if end[1].lower() in map(
+                _checksum, (text, html.unescape(re.sub("<[^<>]*>", "", text)))
+            ):
+                cut = min(cut, start.start())
+        kept.append(comment[done:cut])
+        done = end.end()
+    return "".join([*kept, comment[done:]])

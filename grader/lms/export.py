@@ -80,11 +80,12 @@ class _Filler:
             if (report := lms.report(sheet, row, row.cells[self.column.grade], owners.get(row)))
         }
         namesakes = Counter(fold(sheet.name(row)) for row in sheet.students)
+        listed = {row: self._owner(row, namesakes[fold(sheet.name(row))]) for row in sheet.students}
+        summary.add_unclear(self.collector.meet(list(listed.values())))
         placed = {}
         for mark in marks:
             if rows := matches.rows.get(mark.student):
-                found = [self._owner(row, namesakes[fold(sheet.name(row))]) for row in rows]
-                placed[self._learn(mark, rows, found, reports)] = rows
+                placed[self._learn(mark, rows, [listed[row] for row in rows], reports)] = rows
             else:
                 summary.note(
                     "Unmatched: not in the sheet (--mapping can give them a row)", mark.who
@@ -120,7 +121,7 @@ class _Filler:
             f"{name} into {sheet.header[self.column.grade]!r}, out of {self.column.maximum:g}: "
             f"{len(filled)} filled, {f'{held} held back, ' * bool(held)}{len(absent)} absent, "
             f"{len(marks) - len(placed)} unmatched.",
-            [step.format_map(files) for step in lms.steps(sheet, sent)],
+            [step.format_map(files) for step in lms.steps(sheet, sent) if filled or zeros],
         )
 
     def _owner(self, row: Row, namesakes: int) -> Owner:
@@ -129,7 +130,8 @@ class _Filler:
         listed = Identity(self.sheet.format.lms, self.sheet.cell(row, "id"))
         if self.sheet.format.gives_ids and not listed.is_local:
             student = listed.student("")
-        return Owner(listed.id, name, email, student, self.sheet.cell(row, "group"))
+        logins = tuple(row.cells[column].strip() for column in self.sheet.columns("other_id"))
+        return Owner(listed.id, name, email, student, self.sheet.cell(row, "group"), logins=logins)
 
     def _learn(
         self, mark: Mark, rows: list[Row], owners: list[Owner], reports: dict[Row, Report]
@@ -218,7 +220,7 @@ def _export_plain(marks: list[Mark], target: Path, course: Course) -> None:
         summary.note(heading, "late penalties, since only it has the times")
     _write(target, table.as_csv([header, *rows]), dict(_pages(course, None, final, summary)))
     pages = target.with_name(FEEDBACK)
-    summary.show(f"{len(final)} of {len(marks)} grades are in {target}, with {pages}.", [])
+    summary.show(f"{len(final)} of {len(marks)} grades are in {target}, with {pages}.")
 
 
 def _pages(

@@ -11,7 +11,7 @@ from pathlib import Path
 from shlex import quote
 
 from grader.course.folder import write_if_changed
-from grader.course.identity import BLIND, Identity, fold, one_line
+from grader.course.identity import BLIND, Identity, fold, name_orders, one_line
 from grader.course.marks import Mark
 from grader.course.pages.table import as_csv
 from grader.errors import UserError
@@ -55,7 +55,7 @@ class Roster:
         self.by_id = index(lambda row: [grid.id_key(sheet.cell(row, "id"))])
         self.by_any_id = index(lambda row: (grid.id_key(row.cells[column]) for column in ids))
         self.by_mailbox = index(lambda row: (_mailbox(row.cells[column]) for column in ids))
-        self.by_name = index(lambda row: _orders(sheet.name(row)))
+        self.by_name = index(lambda row: name_orders(sheet.name(row)))
         self.by_group = index(lambda row: [fold(sheet.cell(row, "group"))])
 
     def with_any_id(self, text: str) -> list[Row]:
@@ -123,7 +123,7 @@ def _check_names(roster: Roster, people: dict[str, Identity], found: Matches) ->
             2 * len(differing) >= len(named)
             or roster.by_group
             or fold(named[student]) in roster.by_name
-            or downloaded & _orders(sheet.name(row))
+            or downloaded & name_orders(sheet.name(row))
         ):
             why = "its id has another name here: is it a group's, or another assignment's sheet?"
             _doubt(found, [student], why)
@@ -142,7 +142,7 @@ def _agree(downloaded: str, sheet: Sheet, row: Row) -> bool:
     if not listed:
         return not group
     # Old releases of Moodle give each member a copy of the group's work, under both names.
-    if fold(downloaded) in {*_orders(listed), fold(group + listed)}:
+    if fold(downloaded) in {*name_orders(listed), fold(group + listed)}:
         return True
     # A spreadsheet that picks the wrong encoding spares only ASCII, and leaves only Latin letters.
     latin = all(letter < "\u0300" for letter in fold(listed))
@@ -152,12 +152,6 @@ def _agree(downloaded: str, sheet: Sheet, row: Row) -> bool:
 
 def _ascii_letters(name: str) -> list[str]:
     return sorted(re.findall("[a-z0-9]", unicodedata.normalize("NFC", name).lower()))
-
-
-def _orders(name: str) -> set[str]:
-    """The name with its first name or its last name in front."""
-    parts = [fold(part) for part in (name.split(",") if "," in name else name.split())[:12]]
-    return {"".join(parts[cut:] + parts[:cut]) for cut in range(len(parts))}
 
 
 def _mailbox(cell: str) -> str:

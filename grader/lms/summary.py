@@ -1,6 +1,7 @@
 """What the instructor reads at the end of an export or a push."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from grader.course import lateness
 from grader.course.identity import one_line
@@ -14,6 +15,14 @@ class Summary:
 
     def note(self, heading: str, item: str) -> None:
         self.notes[heading].append(item)
+
+    def add_unclear(self, students: list[str]) -> None:
+        for student in students:
+            heading = (
+                "nbgrader may list these twice, since it is not clear who they are. Give each an "
+                "address with `nbgrader db student add ID --email ADDRESS`, and run this again"
+            )
+            self.note(heading, student)
 
     def add_concerns(self, marks: list[Mark]) -> None:
         """What holds a grade back or calls it into question, whatever the LMS says."""
@@ -65,7 +74,7 @@ class Summary:
         if mark.lms_caps and (mark.total or 0) > assignment.maximum:
             self.note("Extra credit cut to the maximum", label)
 
-    def show(self, headline: str, steps: list[str]) -> None:
+    def show(self, headline: str, steps: Sequence[str] = ()) -> None:
         lines = [one_line(headline)]
         for heading, items in self.notes.items():
             lines += [f"{heading}:", *(f"  {one_line(item)}" for item in items)]

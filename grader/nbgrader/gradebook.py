@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from grader.course.folder import Course
+from grader.course.identity import Enrolled
 from grader.course.submissions import Submission
 from grader.errors import UserError
 
@@ -79,10 +80,11 @@ def read_maxima(database: sqlite3.Connection, notebook: str) -> dict[str, float]
     return dict(database.execute(query, [notebook]))
 
 
-def students_by_email(database: sqlite3.Connection) -> dict[str, str]:
-    """Of two students with one address, the one who was enrolled first."""
-    query = "SELECT lower(email), id FROM student WHERE email != '' ORDER BY rowid DESC"
-    return dict(database.execute(query))
+def read_students(database: sqlite3.Connection) -> list[Enrolled]:
+    """In the order in which they were enrolled."""
+    query = """SELECT id, lms_user_id, lower(trim(email)), first_name, last_name FROM student
+        ORDER BY rowid"""
+    return [Enrolled(*(str(cell or "") for cell in row)) for row in database.execute(query)]
 
 
 def follow_renames(database: sqlite3.Connection, name: str, submissions: list[Submission]) -> None:

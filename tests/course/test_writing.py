@@ -43,6 +43,15 @@ def test_our_own_files_and_bare_definitions_are_no_answer(find):
     assert (found.unanswered, found.elsewhere()) == (["large_beta"], "")
 
 
+@pytest.mark.parametrize("name", ["essay.py", "essay.ipynb"])
+def test_the_kits_file_handed_in_untouched_is_no_answer(pristine, tmp_path, name):
+    kit = pristine / "kits" / "essay.zip"
+    with zipfile.ZipFile(kit) as archive:
+        put(tmp_path / name, archive.read(name))
+    found = Finder(notebook(Course.open(pristine), "essay"), kit).read(tmp_path)
+    assert (found.unanswered, found.elsewhere()) == (["large_beta"], "")
+
+
 def test_a_script_has_a_place_too_and_rival_answers_are_both_shown(find):
     def script(answer):
         return MOMENTUM + as_script([Question("large_beta", "?", "")], {"large_beta": answer})

@@ -55,7 +55,8 @@ def test_manual_marks_count_and_comments_stay_text(graded, tmp_path):
     mark_by_hand(course, "xwang", "conditioning", 1.17, comment='<b>See</b> "x')
     rows = exported(course, tmp_path, BLACKBOARD.replace("20 Score", "15 Score"))
     assert rows[6][6] in ("4.75", "4.76")
-    assert "and your instructor" in rows[6][9]
+    assert "Marks and feedback: " in rows[6][9]
+    assert "Automatic" not in rows[6][9]
     assert "conditioning: 1.17 / 5" in rows[6][9]
     assert "&lt;b&gt;See&lt;/b&gt; &quot;x" in rows[6][9]
 
@@ -70,7 +71,7 @@ def test_extra_credit_is_cut_only_where_the_lms_would_skip_it(graded, tmp_path):
 @pytest.mark.parametrize("strips_markup", [False, True])
 def test_exporting_a_filled_sheet_replaces_our_comment_only(strips_markup, graded, tmp_path):
     course = graded("plain")
-    mark_by_hand(course, "mmartin", "sgd", 0, comment="a <b> c & d")
+    mark_by_hand(course, "mmartin", "sgd", 0, comment="a <b> c & d: see the automatic feedback")
     rows = exported(course, tmp_path, BLACKBOARD)
     assert exported(course, tmp_path, spell(rows)) == rows
     rows[4][9] += "<p>And see me.</p>"
@@ -79,8 +80,8 @@ def test_exporting_a_filled_sheet_replaces_our_comment_only(strips_markup, grade
         row[9] = html.unescape(re.sub("<[^>]*>", "", row[9]))
     mark_by_hand(course, "mmartin", "sgd", 1)
     again = column(exported(course, tmp_path, spell(rows)), "Feedback to Learner")
-    assert re.search(r"Good start.*And see me.*Automatic feedback.*: 12 / 20", again[3])
-    assert [comment.count("Automatic feedback") for comment in again] == [2, 1, 1, 1, 1, 1, 0]
+    assert re.search(r"Good start.*And see me.*Marks and feedback: 12 / 20", again[3])
+    assert [comment.count(" feedback: ") for comment in again] == [2, 1, 1, 1, 1, 1, 0]
     assert "very neat" in again[0]
 
 
@@ -129,9 +130,7 @@ def test_withheld_and_unmarked_work_gets_no_grade(grading, empty_course, tmp_pat
     rows = exported(course, tmp_path, FRENCH, name="essay", absent_zero=True)
     assert column(rows, "Note")[:3] == ["18.57", "", ""]
     comment = comments.with_feedback("", read_marks(course, "essay")[0])
-    assert comment.startswith(
-        "<p>Correction automatique et manuelle : 18,57 / 20 <br>momentum : 10"
-    )
+    assert comment.startswith("<p>Notes et commentaires : 18,57 / 20 <br>momentum : 10")
     [page] = pages(tmp_path).values()
     assert 'lang="fr"' in page
     said = capsys.readouterr().out

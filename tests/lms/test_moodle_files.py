@@ -219,3 +219,43 @@ def test_export_needs_no_torch_and_no_utf8_locale(term, tmp_path):
     done = subprocess.run(command, cwd=term.root, env=os.environ | windows, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     assert "Éloïse Lefèvre" in (term.root / "out" / "worksheet.csv").read_text("utf-8")
+
+
+def enrol(course, student, **facts):
+    with gradebook(course) as book:
+        book.update_or_create_student(student, **facts)
+
+
+def test_nbgraders_students_are_recognised_without_an_address(term):
+    enrol(term, "s1", first_name="Eloise", last_name="Lefevre")
+    enrol(term, "jean")
+    enrol(term, "s3", first_name="Siobhán", last_name="O'Brien", email="another@example.invalid")
+    graded(term, "4.5-comments")
+    sent(term, "4.5-comments/worksheet.csv")
+    assert totals(term, "week4") == {"s1": "40", "jean": "32", "siobhan@example.invalid": "10"}
+    with gradebook(term) as book:
+        assert len(book.students) == 4
+
+
+def test_namesakes_in_nbgrader_are_listed_until_an_address_settles_it(term, capsys):
+    for student in ("s1", "s2"):
+        enrol(term, student, first_name="Éloïse", last_name="Lefèvre")
+    graded(term, "4.5-comments")
+    mark_by_hand(term, "moodle-week4-56", "newton_leaves", 0, name="week4")
+    sent(term, "4.5-comments/worksheet.csv")
+    assert "--email ADDRESS`, and run this again:\n  s1\n  s2\n" in capsys.readouterr().out
+    total = totals(term, "week4")[ELOISE]
+    enrol(term, "s2", email=ELOISE)
+    sent(term, "4.5-comments/worksheet.csv")
+    assert "twice" not in capsys.readouterr().out
+    assert totals(term, "week4")["s2"] == total != "40"
+    with gradebook(term) as book:
+        assert ELOISE not in [student.id for student in book.students]
+
+
+def test_no_upload_is_proposed_when_no_grade_is_filled(term, capsys):
+    graded(term, "4.5-comments")
+    for path in term.root.glob("submitted/*/week4"):
+        put(path / "new.py", "x = 1")
+    assert sent(term, "4.5-comments/worksheet.csv") == {}
+    assert "To upload" not in capsys.readouterr().out

@@ -20,7 +20,7 @@ from grader.errors import UserError
 from grader.lms import commands
 from grader.lms.export import export
 from grader.lms.moodle import service, sync
-from tests.course.classroom import edited, mark_by_hand, snapshot
+from tests.course.classroom import edited, gradebook, mark_by_hand, snapshot
 from tests.lms.standin import DUE, IDS, PASSWORD, REAL, TOKEN, Moodle, recorded, serving
 
 ELOISE, SIOBHAN, JEAN = IDS["eloise"], IDS["siobhan"], IDS["jean"]
@@ -122,7 +122,8 @@ def test_our_own_grade_comment_and_page_are_replaced(course, site):
     saved = site.feedback[SIOBHAN, 0]
     assert (saved["grade"], list(saved["files"])) == (10, [PAGE])
     assert saved["comment"].startswith("<p>See me.</p>")
-    assert saved["comment"].count("Automatic feedback") == 1
+    assert saved["comment"].count("Marks and feedback") == 1
+    assert "Automatic feedback" not in saved["comment"]
 
 
 def test_a_teachers_grade_words_and_files_are_kept(course, site):
@@ -358,3 +359,14 @@ def test_a_live_moodle(term, monkeypatch):
     assert "sent, and read back" in run("push", course, "--yes", "--overwrite-grades")
     assert " 0 of " in run("pull", course)
     assert "0 to change" in run("push", course)
+
+
+def test_pull_recognises_nbgraders_students_by_login_but_not_as_an_absent_namesake(term, site):
+    people = {person["id"]: person for person in site.people}
+    people[JEAN]["username"] = "JDT7"
+    people[IDS["absent"]]["fullname"] = "Omar Haddad"
+    with gradebook(term) as book:
+        book.add_student("jdt7", email="private@example.invalid")
+        book.add_student("s2", first_name="Omar", last_name="Haddad")
+    assert "run this again:\n  s2\n" in run("pull", linked(term, site.address))
+    assert {"jdt7", "omar@example.invalid"} <= set(term.students("week4"))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.folder import Course, write_if_changed
-from grader.course.identity import Identity, Owner, fold, safe_name
+from grader.course.identity import Identity, Owner, fold, recognise, safe_name
 from grader.course.settings import Assignment
 from grader.course.submissions import (
     EXCHANGE_FILES,
@@ -58,8 +58,9 @@ class Collector:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._course, self._assignment, self._name = course, assignment, assignment.name
         self.filed = Filed()
+        self._known: dict[str, str] = {}
         with gradebook.connect(course) as database:
-            self._by_email = gradebook.students_by_email(database)
+            self._enrolled = gradebook.read_students(database)
             self._entered = set(gradebook.read_entries(database, self._name))
 
     def receipt(self, student: str) -> Receipt:
@@ -143,12 +144,18 @@ class Collector:
                 return mine < theirs
         return new.digest in old.superseded
 
+    def meet(self, people: list[Owner]) -> list[str]:
+        """Takes the LMS's whole class. Gives nbgrader's students that it cannot tell apart."""
+        self._known, unclear = recognise(people, self._enrolled)
+        return unclear
+
     def learn(self, student: str, owners: list[Owner], time: datetime | None, **facts: Any) -> str:
         """Store what the LMS says. Gives the student's id, which may now be the person's own."""
+        is_known = owners[0].student in self._known
         owners = [replace(owner, student=self._person(owner)) for owner in owners]
         receipt = replace(self.receipt(student), owners=owners, **facts)
         self._save(student, receipt, time)
-        person, is_known = owners[0].student, owners[0].email in self._by_email
+        person = owners[0].student
         # An id that holds in every assignment yields only to one that the person already has.
         if not (receipt.identity.is_local or (is_known and receipt.digest)) or receipt.is_shared:
             return student
@@ -159,7 +166,7 @@ class Collector:
         return student
 
     def _person(self, owner: Owner) -> str:
-        person = self._by_email.get(owner.email, owner.student)
+        person = self._known.get(owner.student, owner.student)
         return person and safe_name(person)
 
     def remember(self, student: str, sent: list[Sent]) -> None:

@@ -70,6 +70,12 @@ def attention(run: Run) -> list[tuple[str, str]]:
         folder = run.course.submitted(assignment.name, mark.student)
         if mark.timestamp is None and (folder / TIMESTAMP).exists():
             items.append((mark.who, f"Its {TIMESTAMP} is not a time, so it counts as on time."))
+    if withheld := sum(bool(mark.withheld) for mark in marks):
+        why = (
+            f"To settle a grade that waits, repair submitted/STUDENT/{assignment.name}/ and run "
+            f"`grader grade {assignment.name}`, or type the missing score in its {table.GRADES}."
+        )
+        items.append((f"{withheld} of {len(marks)}", why))
     if waiting := sum(bool(mark.unmarked) for mark in marks):
         why = f"Written answers to mark, with `grader marking {assignment.name}` or in formgrader."
         items.append((f"{waiting} of {len(marks)}", why))

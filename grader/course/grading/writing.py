@@ -89,7 +89,7 @@ class Finder:
         return Writing(answers, other, sorted(self._marked & found.keys()) if is_blank else [])
 
     def _texts(self, folder: Path) -> Iterator[tuple[str, str | None]]:
-        """The files that are not the kit's own. None for one that is no text, or is unreadable."""
+        """The files, but for those of the kit that ask nothing. None for one that gives no text."""
         budget = MAX_HANDIN_MB * 2**20
         try:
             for file in walk(folder):
@@ -102,7 +102,7 @@ class Finder:
                     budget -= file.size
                     with suppress(UserError):
                         data = file.read(file.size)
-                if data not in self._given.values():
+                if data not in self._given.values() or (data and is_text and read_answers(data)):
                     yield (
                         file.name,
                         decode(data).replace("\r\n", "\n") if data and is_text else None,

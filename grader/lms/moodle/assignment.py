@@ -1,9 +1,9 @@
 """An assignment as Moodle's web services show it: who handed in what, and their feedback."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from html import unescape
 from typing import Annotated, Any, TypeVar
@@ -93,6 +93,12 @@ class _Participant(BaseModel):
     groupid: int = 0
     groupname: Text = ""
     duedate: Time = 0
+
+    def named(self, namesakes: Counter[str]) -> Owner:
+        name, email = self.fullname, self.email.lower()
+        unique = name if namesakes[fold(name)] == 1 else f"moodle-user-{self.id}"
+        student = email or self.username or self.idnumber or unique
+        return Owner(str(self.id), name, email, student, logins=(self.username, self.idnumber))
 
 
 class _UserRow(BaseModel):
@@ -210,6 +216,8 @@ class Remote:
         if module.modname != "assign" or not found:
             raise UserError(f"This account sees no assignment at {address}. Is it a teacher there?")
         self.settings, self.has_rubric = found[0], bool(module.rubric)
+        self.people: dict[int, Owner] = {}
+        """The whole class, as `works` last saw it."""
 
     def _lists(self, what: str, **more: object) -> _Lists:
         return self.site.call(
@@ -226,12 +234,14 @@ class Remote:
         people = call(list[_Participant], function, assignid=settings.id, groupid=0, filter="")
         numbers = {row.userid: row.id for row in self._lists("user_mappings").mappings}
         extended = {row.userid: row.extensionduedate for row in self._lists("user_flags").userflags}
-        namesakes, authors = defaultdict(list), defaultdict(list)
+        namesakes, authors = Counter(fold(each.fullname) for each in people), defaultdict(list)
         for person in sorted(people, key=lambda person: person.id):
-            namesakes[fold(person.fullname)].append(person)
-            authors[(0, person.groupid) if settings.teamsubmission else (person.id, 0)].append(
-                person
-            )
+            key = (0, person.groupid) if settings.teamsubmission else (person.id, 0)
+            authors[key].append(person)
+        self.people = {
+            each.id: Owner(str(each.id)) if settings.is_blind else each.named(namesakes)
+            for each in people
+        }
 
         def owner(person: _Participant) -> Owner:
             # An override shows in one reply, and an extension in another.
@@ -241,12 +251,7 @@ class Remote:
             )
             due = datetime.fromtimestamp(seconds, UTC) if seconds else None
             group = (unescape(person.groupname) or "Default group") * settings.teamsubmission
-            if settings.is_blind:
-                return Owner(str(person.id), group=group, due=due)
-            name, email = person.fullname, person.email.lower()
-            unique = name if len(namesakes[fold(name)]) == 1 else f"moodle-user-{person.id}"
-            student = email or person.username or person.idnumber or unique
-            return Owner(str(person.id), name, email, student, group, due)
+            return replace(self.people[person.id], group=group, due=due)
 
         def work(latest: Attempt) -> Work | None:
             members, attempts = authors[latest.userid, latest.groupid], [latest]

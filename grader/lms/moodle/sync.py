@@ -55,7 +55,7 @@ def _batches(items: list[T]) -> Iterator[list[T]]:
 def pull(course: Course, name: str) -> Filed:
     """Brings submitted/ up to date. Each hand-in is filed whole, so a second run carries on."""
     assignment, remote = course.assignment(name), _remote(course, name)
-    settings = remote.settings
+    settings, summary = remote.settings, Summary()
     facts = {"maximum": settings.grade if settings.grade > 0 else None, "capped": True}
     with course.locked():
         # Marks that were typed into grades.csv are taken while it still has the students' old ids.
@@ -63,6 +63,7 @@ def pull(course: Course, name: str) -> Filed:
             write_results(course, assignment, marks)
         collector = Collector(course, assignment)
         works = _by_student(collector, name, remote.works())
+        summary.add_unclear(collector.meet(list(remote.people.values())))
         changed = {
             student
             for student, work in works.items()
@@ -82,9 +83,7 @@ def pull(course: Course, name: str) -> Filed:
                 collector.learn(
                     student, work.owners, work.time, lms_penalises=settings.gradepenalty, **facts
                 )
-    Summary().show(
-        f"{settings.name}: {len(changed)} of {len(works)} hand-ins fetched from Moodle.", []
-    )
+    summary.show(f"{settings.name}: {len(changed)} of {len(works)} hand-ins fetched from Moodle.")
     if settings.gradepenalty and assignment.is_penalised:
         print(_THEIR_PENALTY)
     return collector.filed
@@ -141,7 +140,7 @@ def push(
         changes = pusher.plan(pusher.summary)
         for change in changes:
             pusher.summary.note("To send", f"{change.label}: {', '.join(change.parts)}")
-        pusher.summary.show(f"{settings.name}: {len(changes)} to change in Moodle.", [])
+        pusher.summary.show(f"{settings.name}: {len(changes)} to change in Moodle.")
         if settings.gradepenalty and course.assignment(name).is_penalised:
             print(_THEIR_PENALTY)
         if changes and not dry_run:
