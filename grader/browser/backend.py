@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from base64 import b64decode, b64encode
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -256,10 +256,7 @@ class BrowserBackend:
             reached = await self._ask("reach", bait)
         if reached or visits:
             raise GraderError(f"The browser lets code reach {(reached or ['the network'])[0]}.")
-        with tempfile.TemporaryDirectory(prefix="grader-") as folder:
-            paths = [Path(folder, str(number)) for number in range(len(files))]
-            for path, data in zip(paths, files.values(), strict=True):
-                path.write_bytes(data)
+        with on_disk(files) as paths:
             await self._page.set_input_files("input", paths)
             await self._ask("start")
         self._renderer = await _find_renderer(self._browser)
@@ -344,6 +341,16 @@ async def _find_renderer(browser: Browser) -> psutil.Process:
     if not ours:
         raise GraderError("The browser hides its processes, so their time cannot be limited.")
     return max(ours, key=_cpu)
+
+
+@contextmanager
+def on_disk(files: Mapping[str, bytes]) -> Iterator[list[Path]]:
+    """For a page's file input, which is the quick way in. Each is named by its rank."""
+    with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
+        paths = [Path(folder, str(number)) for number in range(len(files))]
+        for path, data in zip(paths, files.values(), strict=True):
+            path.write_bytes(data)
+        yield paths
 
 
 @contextmanager

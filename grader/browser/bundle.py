@@ -37,12 +37,12 @@ def sources(*packages: str) -> dict[str, bytes]:
     return found
 
 
-def files(python: Mapping[str, bytes], wheels: Mapping[str, bytes] = {}) -> dict[str, bytes]:
+def files(python: Mapping[str, bytes]) -> dict[str, bytes]:
     """Pyodide's own files, each compiled module, and one zip of the rest of site-packages.
 
     Nothing is compressed here. Raises runtime.Missing.
     """
-    given = runtime.files() | dict(wheels)
+    given = runtime.files()
     site = dict(python)
     for wheel in [name for name in given if name.endswith(".whl")]:
         with zipfile.ZipFile(io.BytesIO(given.pop(wheel))) as archive:

@@ -48,7 +48,7 @@ def precompiled(files: Mapping[str, bytes]) -> dict[str, bytes]:
             ThreadPoolExecutor(1) as pool,
         ):
             draft = Path(folder, cached.name)
-            draft.write_bytes(pool.submit(lambda: asyncio.run(_compile(files, folder))).result())
+            draft.write_bytes(pool.submit(lambda: asyncio.run(_compile(files))).result())
             draft.replace(cached)
     try:
         compiled = _members(cached.read_bytes())
@@ -57,21 +57,19 @@ def precompiled(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {**files, **{name: _swapped(files[name], compiled) for name in (_STANDARD, _SITE)}}
 
 
-async def _compile(files: Mapping[str, bytes], folder: str) -> bytes:
+async def _compile(files: Mapping[str, bytes]) -> bytes:
     from playwright.async_api import Error, async_playwright
 
-    from grader.browser.backend import launch
+    from grader.browser.backend import launch, on_disk
 
-    paths = [Path(folder, str(number)) for number in range(len(files))]
-    for path, data in zip(paths, files.values(), strict=True):
-        path.write_bytes(data)
     try:
         async with asyncio.timeout(_SECONDS), async_playwright() as playwright:
             page = await (await launch(playwright)).new_page(offline=True)
             await page.set_content('<input type="file" multiple>')
-            await page.set_input_files("input", paths)
-            given = [bundle.script(), list(files)]
-            return b64decode(await page.eval_on_selector("input", _COMPILE, given))
+            with on_disk(files) as paths:
+                await page.set_input_files("input", paths)
+                given = [bundle.script(), list(files)]
+                return b64decode(await page.eval_on_selector("input", _COMPILE, given))
     except Error as error:
         raise GraderError(error.message) from error
 

@@ -126,10 +126,7 @@ def hints(request: Json, _data: bytes) -> Message:
         *_earlier, given = (
             next_hints(request["name"], Path(folder)) for _n in range(request["count"])
         )
-    return {
-        "html": _paragraphs(given or [_("This exercise has no hints.")]),
-        "shown": len(given),
-    }, b""
+    return {"html": _paragraphs(given), "shown": len(given)}, b""
 
 
 @_exposed
@@ -182,7 +179,8 @@ def _hand_in(request: Json, backend: Replay) -> Message:
     advice[0] = advice[0].format(file=UPLOAD, names=", ".join(files))
     if unfinished := [e.id for e in result.exercises if e.status not in ("passed", "waiting")]:
         advice.append(_("Still unfinished: {names}.").format(names=", ".join(unfinished)))
-    if blank := [str(n) for n, q in enumerate(questions, 1) if not answers.get(q.id, "").strip()]:
+    graded = {n: each.id for n, each in enumerate(questions, 1) if each.id in _TASK.questions}
+    if blank := [str(n) for n, name in graded.items() if not answers.get(name, "").strip()]:
         advice.append(_("Questions still blank: {names}.").format(names=", ".join(blank)))
     verdict = _verdict(result, handin) | {"file": UPLOAD, "advice": "\n".join(advice)}
     return verdict, packed(files, script, result)

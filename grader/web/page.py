@@ -60,6 +60,7 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
     settings = {
         "storage": f"descent/{course_id}/{task.name}",
         "points": list(points.items()),
+        "hinted": [name for name in points if catalog.exercise(name).hints],
         "marks": MARKS,
         "file": script,
         "script": blank,

@@ -125,10 +125,11 @@ def test_a_loop_can_be_stopped(tab):
 
 def test_an_answer_that_needs_scipy_is_not_called_wrong(tab):
     tab.type(code("initial_score.logit") + SGD)
-    assert tab.check() == "8/392, 8 non vérifiés ici"
+    assert tab.check() == "8/392 (8 non vérifiés ici)"
     assert tab.check("initial_score") == ("waiting", "?/8")
     assert "nox -s check" in tab.card
     assert "✗" not in tab.card
+    assert tab.page.locator(".cm-fault").count() == 0
 
 
 @pytest.mark.parametrize("line", ["return p - eta * gradient, None", "return p - eta g, None"])

@@ -61,10 +61,16 @@ def test_from_a_blank_page_to_the_grade(browser, course, tmp_path):
     tab.type(MOMENTUM + ENTROPY.replace("grad / n", "grad") + RIDGE + LONG_WORDS + NORMALISED)
     assert tab.check("cross_entropy") == ("failed", "0/10")
     assert "4 times too large" in tab.card
+    assert tab.page.is_visible("#hint")
+    tab.page.click("[data-exercise=Ridge]")
+    assert tab.page.is_hidden("#hint")
     assert tab.verdict("normalised") == ("waiting", "?/4")
-    assert tab.page.inner_text("#total") == "23/33, 4 not checked here"
+    assert tab.page.inner_text("#total") == "23/33 (4 not checked here)"
 
     tab.download(tmp_path / "class" / "ada" / "hand-in.zip")
+    assert "Upload hand-in.zip" in tab.page.inner_text("#message")
+    tab.page.fill("#answer-large_beta", "A second thought")
+    assert "Download it again" in tab.page.inner_text("#message")
     grade(course, "week", tmp_path / "class")
     row = grades(course, "week")["ada"]
     assert [row[name] for name in course.scheme("week").points] == ["15", "0", "6", "2", "4"]
@@ -74,7 +80,7 @@ def test_from_a_blank_page_to_the_grade(browser, course, tmp_path):
     assert tab.page.input_value("#answer-large_beta") == ""
     tab.open(tmp_path / "class" / "ada" / "hand-in.zip")
     assert tab.page.input_value("#answer-large_beta") == ANSWER
-    assert tab.page.inner_text("#total") == "23/33, 4 not checked here"
+    assert tab.page.inner_text("#total") == "23/33 (4 not checked here)"
     assert not [url for url in requests if not url.startswith(("data:", "blob:", "file:"))]
     tab.page.close()
 

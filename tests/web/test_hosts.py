@@ -83,10 +83,10 @@ def test_work_goes_to_a_new_release_and_between_tabs(browser, tmp_path):
         context.add_init_script("window.Worker = class { postMessage() {} }")  # Saves its start.
         old, new = Tab(context.new_page()), Tab(context.new_page())
         old.page.goto(first.as_uri())
-        old.type(SGD)
+        old.type(code := f"{SGD}# my_adam(g) is for next week\n")
         new.page.goto(second.as_uri())
         new.page.wait_for_selector(".cm-content >> text=def adam")
-        assert new.code.startswith(SGD)
+        assert new.code.startswith(code)
         old.page.wait_for_selector(".cm-content >> text=def adam")
 
 

@@ -14,6 +14,11 @@ const fault = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+// Each top-level function and class, as [name, position].
+function definitionsIn(code) {
+  return [...code.matchAll(/^(?:def|class) +([\p{L}\p{N}_]+)/gmu)].map((found) => [found[1], found.index]);
+}
+
 class Editor {
   constructor(parent, code, label, onChange) {
     const extensions = [
@@ -38,18 +43,13 @@ class Editor {
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
   }
 
-  // Each top-level function and class, as [name, position].
-  get definitions() {
-    return [...this.code.matchAll(/^(?:def|class) +([\p{L}\p{N}_]+)/gmu)].map((found) => [found[1], found.index]);
-  }
-
   get nameAtCursor() {
-    return this.definitions.findLast(([, start]) => start <= this.view.state.selection.main.head)?.[0];
+    return definitionsIn(this.code).findLast(([, start]) => start <= this.view.state.selection.main.head)?.[0];
   }
 
   // Shows a definition from its first line, with the cursor on what remains to be written.
   goTo(name) {
-    const all = this.definitions;
+    const all = definitionsIn(this.code);
     const rank = all.findLastIndex(([each]) => each === name);
     if (rank < 0) return;
     const start = all[rank][1];

@@ -26,7 +26,8 @@ function load() {
   }
   // A new release of the page may have added exercises, or dropped some.
   const added = names.filter((name) => !work.offered.includes(name));
-  work.code += added.filter((name) => !work.code.includes(`${name}(`)).map(stubOf).join("");
+  const written = definitionsIn(work.code).map(([name]) => name);
+  work.code += added.filter((name) => !written.includes(name)).map(stubOf).join("");
   work.offered = [...work.offered, ...added];
   if (!names.includes(work.current)) work.current = names[0];
 }
@@ -35,7 +36,15 @@ function stubOf(name) {
   return `\n\n${kit.stubs[name]}\n`;
 }
 
+// What the last download holds, until the student has been told that it is out of date.
+let downloaded;
+const handedIn = () => JSON.stringify([work.code, work.answers, work.files]);
+
 function save() {
+  if (downloaded && downloaded !== handedIn()) {
+    downloaded = null;
+    tell(say("again"));
+  }
   try {
     localStorage.setItem(kit.storage, JSON.stringify(work));
     $("#unsaved").hidden = true;
@@ -83,7 +92,8 @@ function total() {
   const rest = sum([...Object.values(maxima), -maximum]);
   $("#gauge").value = points;
   const score = `${number(points)}/${number(maximum)}`;
-  return rest ? `${maximum ? `${score}, ` : ""}${say("unchecked", { points: number(rest) })}` : score;
+  const unchecked = say("unchecked", { points: number(rest) });
+  return !rest ? score : maximum ? `${score} (${unchecked})` : unchecked;
 }
 
 // For each exercise, the code that its result rests on: all but the exercises that it does not call.
@@ -106,7 +116,7 @@ function outdated(code = work.code) {
 
 function markFault(reveal) {
   const result = results[work.current];
-  editor.markFault(result?.code === work.code ? result.line : 0, reveal);
+  editor.markFault(isWrong(work.current) && result.code === work.code ? result.line : 0, reveal);
 }
 
 let shownCard;
@@ -136,6 +146,7 @@ function render() {
   $("#checked").textContent = work.current;
   $("#welcome").hidden = Boolean(card);
   $("#edited").hidden = !(card && edited.includes(work.current));
+  $("#hint").hidden = !kit.hinted.includes(work.current);
   $("#play").hidden = !playgroundOf(work.current);
   $("#stub").hidden = !result?.absent;
 }
@@ -221,11 +232,14 @@ async function check(only, action = "check") {
 
 // Even without Python, the code must have a way out of the page.
 async function download() {
+  const held = handedIn();
   const { error, bytes = work.code, file = kit.file, advice = say("rescued") } = await check(null, "hand_in");
   if (error === CANCELLED) return;
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: file }).click();
   tell([error?.refusal, advice, window.top !== window && say("framed")].filter(Boolean).join("\n"));
+  downloaded = held;
+  save(); // They may have typed on meanwhile.
 }
 
 const isBlank = () => work.code === kit.script && !Object.values(work.answers).some(Boolean);
