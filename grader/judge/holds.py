@@ -15,7 +15,6 @@ _OF_A_VERSION = re.compile(
     r"was removed in|has been removed|was a deprecated alias"
     r"|has no attribute '(trapz|in1d|row_stack|batched|sumprod|fma)'"
     r"|unexpected keyword argument '(newshape|interpolation|fix_imports)'"
-    r"|only 0-dimensional arrays can be converted"
     + (r"|SyntaxError: f-string" if sys.version_info < (3, 12) else "")
     + (r"|multiple exception types must be" if sys.version_info < (3, 14) else "")
 )

@@ -136,7 +136,9 @@ def _without_points(
 
 
 def _where_to_read(exercise: Exercise) -> str:
-    text = _('Handout: "{section}". For more: grader hint {name}')
+    text = _('Handout: "{section}".')
+    if exercise.hints:
+        text += " " + _("For more: grader hint {name}")
     return text.format(section=_(exercise.title), name=exercise.id)
 
 

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from grader.content import catalog
+from grader.content.wording import decimals
 from grader.i18n import _, speaking
 from grader.result import MARKS, ExerciseResult, Result, Status
 
@@ -45,7 +46,7 @@ def _lines(rows: Iterable[Row], console: Console) -> Iterator[Text]:
 
 
 def score(points: float | None, maximum: float) -> str:
-    return f"?/{maximum:g}" if points is None else f"{points:g}/{maximum:g}"
+    return decimals(f"?/{maximum:g}" if points is None else f"{points:g}/{maximum:g}")
 
 
 def written_answers(questions: Mapping[str, float]) -> list[str]:

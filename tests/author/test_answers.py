@@ -180,6 +180,11 @@ def test_the_parts_that_are_right_are_named_in_either_language(graded):
         assert "4 fois trop grande" in graded("cross_entropy", answer).summary
 
 
+def test_a_hint_is_offered_only_where_there_is_one(graded):
+    assert "grader hint" in graded("cross_entropy", "").message
+    assert "hint" not in graded("Ridge", "").message
+
+
 def test_a_constant_earns_nothing_from_the_check_that_it_happens_to_fit(graded):
     assert graded("commonest", "def commonest(text, k):\n    return None").points == 0
 

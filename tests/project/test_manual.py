@@ -67,3 +67,15 @@ def test_links_and_sessions_exist(page):
     noxfiles = [ROOT / "noxfile.py", ROOT / "grader/course/bundles/templates/kit_noxfile.py"]
     defined = {name for file in noxfiles for name in re.findall(r"def (\w+)", file.read_text())}
     assert set(re.findall(r"nox -s (\w+)", text)) <= defined
+
+
+def test_the_readmes_exercise_names_the_mistake_that_it_says(grader, tmp_path):
+    (source,) = blocks_in("README.md", "python")
+    (tmp_path / "exercises").mkdir()
+    (tmp_path / "exercises" / "squared_error.py").write_text(source)
+    (tmp_path / "answer.py").write_text(
+        "def squared_error(p, y):\n    return ((p - y) ** 2).mean(), 2 * (p - y)\n"
+    )
+    assert grader("exercise", "test", cwd=tmp_path).returncode == 0
+    told = grader("exercise", "test", "squared_error", "--answer", "answer.py", cwd=tmp_path)
+    assert "the gradient is 4 times too large" in told.stdout
