@@ -9,6 +9,8 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from itertools import chain, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,12 +19,14 @@ import numpy as np
 
 from grader.author.building import check_generator, told
 from grader.author.exercise_file import Authored, Cases, Slip
-from grader.author.mutations import Mutant, Mutator, Runaway, given_otherwise
+from grader.author.keys import sources_digest
+from grader.author.mutations import Mutant, Mutator, Runaway, causes, given_otherwise
+from grader.author.slips import RANKS
 from grader.content.exercise import Check, Exercise
 from grader.judge import patterns
 from grader.judge.comparison import NO_VALUE, matching_rows, trace_tolerances
-from grader.judge.key import PUBLIC_SEED, Key, Known, Sample
-from grader.judge.parts import PartedAnswer, Table, Thing, hashable
+from grader.judge.key import PUBLIC_SEED, Key, Sample
+from grader.judge.parts import PartedAnswer, Table
 from grader.worker import plain, wire
 from grader.worker.messages import Arguments, Array, Failure, Function, Outcome
 from grader.worker.probing import quietly
@@ -34,8 +38,6 @@ _MAX_BYTES = 4 << 20
 QUICK, THOROUGH = 100_000, 1_500_000
 """The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
 _CALL_TURNS = 40
-_EDGES = ("special_case", "boundary", "no_detach")
-"""These show in one case, or in one boolean: where they are wrong is the evidence."""
 _STATED = re.compile(r"(?i)\b(?:return|renvo)\w*(?: \w+){0,2} `?\((\w+(?:, \w+)+)\)")
 """As in "Return the pair (loss, gradient)": students know the parts by these names."""
 
@@ -48,16 +50,24 @@ class Compiled:
     """The mutants that pass every check."""
     tried: int = 0
     is_cut_short: bool = False
+    stamp: str = ""
+    """Changes with all that the mutants depend on: the file, its cases and results, our code."""
 
 
-def compiled(authored: Authored, effort: int) -> Compiled:
-    """With the public key, which names the most."""
+def compiled(authored: Authored, effort: int, released: Mapping[str, Exercise]) -> Compiled:
+    """With the public key, which names the most. `released` holds earlier results, by stamp."""
     with authored.blamed():
         exercise = _declaration(authored)
-    made = Compiled(exercise, build_key(authored, exercise, PUBLIC_SEED))
-    with answering(exercise):
-        _add_mutants(authored, made, effort)
-    made.exercise = replace(exercise, public_key=made.key.to_bytes())
+    made = Compiled(exercise, key := build_key(authored, exercise, PUBLIC_SEED))
+    content = authored.path.read_bytes() + key.to_bytes() + sources_digest().encode()
+    made.stamp = sha256(content).hexdigest()
+    if made.stamp in released:
+        public_key = released[made.stamp].public_key
+    else:
+        with answering(exercise):
+            _add_mutants(authored, made, effort)
+        public_key = made.key.to_bytes()
+    made.exercise = replace(exercise, public_key=public_key)
     return made
 
 
@@ -145,7 +155,8 @@ def build_key(authored: Authored, exercise: Exercise, seed: int) -> Key:
         samples = [replace(s, atol=_rounding(authored, exercise, s)) for s in samples]
         _require_agreement(authored, exercise, samples)
         wrong = [m.wrap(authored.solution) for m in authored.mistakes if m.wrap]
-        results = [answers(exercise, function, samples) for function in wrong]
+        with authored.blamed():
+            results = [answers(exercise, function, samples) for function in wrong]
         traces = [[answer.trace for answer in each] for each in results]
     telling = [n for n, trace in enumerate(traces) if set(trace) - {0, NO_VALUE} or 0 in trace]
     defaults = _defaults(authored) if authored.use is None else {}
@@ -346,7 +357,8 @@ def _require_agreement(authored: Authored, exercise: Exercise, samples: list[Sam
     if authored.oracle:
         rivals.append((authored.oracle, "The oracle disagrees with the solution."))
     for function, cause in rivals:
-        found = answers(exercise, function, samples)
+        with authored.blamed():
+            found = answers(exercise, function, samples)
         if wrong := next((answer for answer in found if not answer.right), None):
             with authored.blamed(f"In the check {wrong.sample.check}:"):
                 if isinstance(wrong.outcome, Failure):
@@ -379,92 +391,42 @@ def _add_mutants(authored: Authored, made: Compiled, effort: int) -> None:
             mutator.allow(1000 + 4 * usual)
             try:
                 result = outcome(made.exercise, mutant.function, mutant.given(sample.arguments))
-            except (StopIteration, ArithmeticError):
+            except Exception:  # The argument cannot be changed in this way.
                 result = Failure("raised")
             spent.append(mutator.turns + _CALL_TURNS)
             yield PartedAnswer(sample, result)
 
-    given = list(given_otherwise([s.arguments for s in samples], _defaults(authored), unchanged))
-    ignoring = [mutant for mutant in given if mutant.known.id.endswith("_ignored")]
+    given = given_otherwise([s.arguments for s in samples], _defaults(authored), unchanged)
     spent: list[int] = []
-    named: list[Known | None] = []
-    traces, results = key.traces, list(key.results)
-    tolerances = trace_tolerances(samples)
-    for mutant in _in_order(ignoring, given, mutator):
+    effects: list[tuple[list[PartedAnswer], list[Mutant]]] = []
+    traces, tolerances = key.traces, trace_tolerances(samples)
+    for mutant in chain(given, mutator.mutants()):
         if sum(spent) > effort:
             made.is_cut_short = True
             break
         made.tried += 1
-        found = []
-        for answer in tried(mutant):
-            if isinstance(answer.outcome, Failure) and not answer.right:
-                break  # An exception says more than a mutant could.
-            found.append(answer)
-        else:
-            trace = np.array([answer.trace for answer in found])
-            if not trace.any():
-                made.survivors.append(mutant)
-                continue
-            is_telling = _is_telling(found)
-            is_edge = mutant.known.id in _EDGES
-            if rows := matching_rows(traces, trace, tolerances):
-                # With little to go on, two slips of one effect are a coincidence, not one slip.
-                row = rows[0] - len(key.traces)
-                first = named[row] if row >= 0 else None
-                is_other = first and first.id not in (mutant.known.id, *_EDGES)
-                if is_other and not is_telling:
-                    named[row] = None
-                continue
-            wrong = [answer for answer in found if not answer.right]
-            is_enough = is_telling or is_edge or (len(wrong) > 2 and not _only_booleans(wrong))
-            # For k = 0.5 alone, k² and k/2 are the same.
-            values = {answer.sample.arguments.get(mutant.argument) for answer in wrong}
-            is_enough &= not mutant.argument or len(values) > 1
-            is_varied = len({answer.content for answer in found}) > 1
-            named.append(mutant.known if is_enough and is_varied else None)
+        # An exception says more than a mutant could.
+        found = list(
+            takewhile(lambda a: a.right or not isinstance(a.outcome, Failure), tried(mutant))
+        )
+        trace = np.array([answer.trace for answer in found])
+        if len(found) < len(samples):
+            continue
+        if not trace.any():
+            made.survivors.append(mutant)
+        elif not (rows := matching_rows(traces, trace, tolerances)):
             traces = np.vstack([traces, trace])
-            results.append(_kept(found))
+            effects.append((found, [mutant]))
+        elif rows[0] >= len(key.traces):
+            effects[rows[0] - len(key.traces)][1].append(mutant)
+    named = [(known, found) for found, mutants in effects for known in causes(found, mutants)]
     # Sorted, so that the key does not show in which order the solution does things.
-    mistakes = sorted({known for known in named if known}, key=repr)
-    first_row = len(key.traces)
-    kept = sorted((mistakes.index(known), n) for n, known in enumerate(named, first_row) if known)
-    rows = [*range(first_row), *(row for _index, row in kept)]
+    named.sort(key=lambda each: (RANKS.get(each[0].id, 0), repr(each[0]), each[1][0].content))
+    mistakes = list(dict.fromkeys([*key.mistakes, *(known for known, _found in named)]))
     made.key = replace(
         key,
-        mistakes=key.mistakes + mistakes,
-        combinations=key.combinations + [[len(key.mistakes) + index] for index, _row in kept],
-        traces=traces[rows],
-        results=[results[row] for row in rows],
-    )
-
-
-def _in_order(ignoring: list[Mutant], given: list[Mutant], mutator: Mutator) -> Iterator[Mutant]:
-    """An argument that is ignored, a slip that has a name, another argument, then any slip."""
-    yield from ignoring
-    rest = [mutant for mutant in given if mutant not in ignoring]
-    for mutant in mutator.mutants():
-        if mutant.is_vague and rest:
-            yield from rest
-            rest = []
-        yield mutant
-    yield from rest
-
-
-def _only_booleans(wrong: list[PartedAnswer]) -> bool:
-    pieces = (piece for answer in wrong for piece in answer.pieces if not piece.right)
-    return all(piece.comparable and piece.expected.dtype.kind == "b" for piece in pieces)
-
-
-def _is_telling(found: list[PartedAnswer]) -> bool:
-    """Whether its wrong values are so particular that no other slip gives them by chance."""
-    values: set[Any] = set()
-    for piece in (piece for answer in found for piece in answer.pieces if not piece.right):
-        if isinstance(piece.obtained, np.ndarray):
-            wrong = piece.obtained[~piece.agreement] if piece.comparable else piece.obtained
-            values |= set(wrong[np.isfinite(wrong)].ravel()[:20].tolist())
-        elif not isinstance(piece.obtained, Thing):
-            values.add(hashable(piece.obtained))
-    has_digits = sum(isinstance(v, float) and v != round(v, 3) for v in values) > 1
-    return (
-        has_digits or len(values) > 7 or (len(values) > 3 and sum(not a.right for a in found) > 5)
+        mistakes=mistakes,
+        combinations=key.combinations + [[mistakes.index(known)] for known, _found in named],
+        traces=np.vstack([key.traces, *([a.trace for a in found] for _known, found in named)]),
+        results=key.results + [_kept(found) for _known, found in named],
     )

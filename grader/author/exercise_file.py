@@ -1,9 +1,11 @@
 """Reads one file of a course's exercises/ folder, and reports a slip with its line and cause."""
 
 import ast
+import ctypes
 import inspect
 import io
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager, redirect_stdout
@@ -23,6 +25,7 @@ from grader.worker.messages import Arguments, Function
 from grader.worker.plain import encode
 
 Cases = Callable[[np.random.Generator], Iterable[Arguments]]
+PATIENCE = 60
 _ALWAYS_ALLOWED = {"numpy", "scipy", *sys.stdlib_module_names}
 _MAX_DATA_MB = 5
 _declared: list["Authored"] = []
@@ -294,19 +297,28 @@ def read(path: Path, name: str) -> Authored:
     return authored
 
 
+class _Endless(BaseException):
+    """Raised into an author's code, whose own `except Exception` must not catch it."""
+
+
 @contextmanager
 def _blamed(path: Path, context: str = "", line: int = 0) -> Iterator[None]:
     """Whatever is raised inside is a slip in that file, on the innermost line that it reached."""
+    target = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(_Endless)
+    timer = threading.Timer(PATIENCE, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
     try:
+        timer.start()
         yield
     except UserError:
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, _Endless) as error:
         frames = traceback.walk_tb(error.__traceback__)
         lines = [line, *(n for frame, n in frames if frame.f_code.co_filename == str(path))]
         cause = f"{type(error).__name__}: {error}".removesuffix(": ")
         if isinstance(error, Slip):
             cause, lines = str(error), [*lines, error.line]
+        elif isinstance(error, _Endless):
+            cause = f"This still runs after {PATIENCE} s. Look for a loop that never ends."
         elif isinstance(error, SyntaxError) and error.filename == str(path):
             cause, lines = f"{type(error).__name__}: {error.msg}", [error.lineno or 0]
         elif isinstance(error, UnicodeDecodeError) and not any(lines):
@@ -318,3 +330,5 @@ def _blamed(path: Path, context: str = "", line: int = 0) -> Iterator[None]:
             f"{path.parent.name}/{path.name}, line {line}: {''.join(text[line - 1 : line]).strip()}"
         )
         raise UserError("\n".join(filter(None, [place, context, cause]))) from None
+    finally:
+        timer.cancel()

@@ -16,7 +16,7 @@ _SOURCES = ("assignments", "reference", "grader/judge", "grader/author")
 
 
 @cache
-def _sources_digest() -> str:
+def sources_digest() -> str:
     digest = hashlib.sha256()
     for folder in _SOURCES:
         for path in sorted((catalog.FOLDER.parent / folder).rglob("*.py")):
@@ -26,7 +26,7 @@ def _sources_digest() -> str:
 
 def fingerprint(name: str, seed: int) -> str:
     """Changes whenever the key would, and does not give the seed away."""
-    sources = own.sources.digests[name] if name in catalog.own() else _sources_digest()
+    sources = own.sources.digests[name] if name in catalog.own() else sources_digest()
     return hashlib.sha256(f"{sources} {name} {seed}".encode()).hexdigest()
 
 

@@ -57,7 +57,8 @@ class Sources:
         shutil.rmtree(fresh, ignore_errors=True)
         if self.digests:
             shutil.copytree(self.folder, fresh, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-            index = {"exercises": self.public, "digests": self.digests}
+            stamps = {each.stamp: name for name, each in self.compiled.items()}
+            index = {"exercises": self.public, "digests": self.digests, "stamps": stamps}
             (fresh / _INDEX).write_text(json.dumps(index), encoding="utf-8")
             fresh.chmod(0o700)
         shutil.rmtree(released, ignore_errors=True)
@@ -106,13 +107,21 @@ def draft(root: Path, settings: str | None = None) -> Sources:
 def draft_of(root: Path, names: list[str], quick: bool = False) -> Sources:
     """If `quick`, an exercise that is slow to run gets fewer mutants."""
     global sources
+    released = {}
+    # The gate wants the mutants themselves. A release can keep what an earlier one learnt of them.
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        index = {} if quick else json.loads((root / RELEASED / _INDEX).read_bytes())
+        catalog.use(index["exercises"])
+        released = {stamp: catalog.own()[name] for stamp, name in index["stamps"].items()}
     sources = Sources(root.resolve() / FOLDER)
     catalog.use("")
     if names:
         from grader.author.compiling import QUICK, THOROUGH, compiled
 
         effort = QUICK if quick else THOROUGH
-        sources.compiled = {name: compiled(sources.authored(name), effort) for name in names}
+        sources.compiled = {
+            name: compiled(sources.authored(name), effort, released) for name in names
+        }
         catalog.serve(each.exercise for each in sources.compiled.values())
     sources.public = catalog.packed(names)
     for name in names:

@@ -1,19 +1,20 @@
 """Says what is wrong with an answer that failed. It names a mistake only when it is sure."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from textwrap import indent
 
 import numpy as np
 
 from grader.content.exercise import Exercise, Trial
 from grader.content.wording import contrast, shown, shown_arguments
-from grader.i18n import _
+from grader.i18n import N_, _
 from grader.judge import patterns
 from grader.judge.comparison import MALFORMED, Answer, matching_rows, trace_tolerances
 from grader.judge.evidence import Evidence
 from grader.judge.failures import describe_failure, failure_names, name_failure
 from grader.judge.key import Key, Known
-from grader.judge.parts import PartedAnswer
+from grader.judge.parts import PartedAnswer, has_digits, wrong_values
 from grader.judge.symptoms import symptom_names, symptoms
 from grader.worker.messages import Array, Failure
 
@@ -76,18 +77,45 @@ def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Dia
         if failure.kind == "raised":
             given = _("The input was: {arguments}").format(arguments=patterns.inputs(failed[0]))
             seen = f"{seen}\n{given}"
-        cause = declared or _failure_symptoms(evidence) or name_failure(failure)
+        cause = _failure_symptoms(evidence) or name_failure(failure)
+        is_whole = False
     else:
         seen = patterns.describe(answers)
-        visible, is_whole = patterns.patterns(answers)
-        if known and not is_whole:
-            visible = [each for each in visible if each.id in patterns.KEPT_BESIDE_A_CAUSE]
-            visible += known
-        cause = declared or symptoms(evidence) or visible
-    cause = cause or patterns.whereabouts(exercise, answers)
+        cause, is_whole = patterns.patterns(answers)
+        if not is_whole and not declared and (guess := _guess(evidence.key, answers, known)):
+            cause = [each for each in cause if each.id in patterns.KEPT_BESIDE_A_CAUSE] + guess
+            is_whole = True
+        cause = symptoms(evidence) or cause
+    if not is_whole:
+        cause = cause + patterns.whereabouts(exercise, answers, parts=not cause)
+    cause = declared or cause
     if use := exercise.calling["use"]:
         seen += "\n" + _("Your code is called like this:") + "\n" + indent(use[2], "    ")
     return Diagnosis(cause, seen, bool(declared) and all(each.convention for each in declared))
+
+
+def _guess(key: Key, answers: list[PartedAnswer], fitting: list[Known]) -> list[Known]:
+    """Equal results do not prove equal code: so it says "as if", and names each slip that fits."""
+    why = N_("On every case, your results are those of a right answer with this one slip.")
+    if not fitting and not key.seeded[0].loose:
+        # One slip in two styles of code may give other values on an edge, such as a tie.
+        why = N_("On several cases, your results are those of a right answer with this one slip.")
+        is_wrong = np.array([not answer.right for answer in answers])
+        same = np.abs(key.traces - [a.trace for a in answers]) <= trace_tolerances(key.seeded)
+        counts = (same & is_wrong).sum(1) * same[:, ~is_wrong].all(1)
+        for row in np.flatnonzero(counts >= counts.max(initial=max(3, (is_wrong.sum() + 1) // 2))):
+            known = key.mistakes[key.combinations[row][0]]
+            # A few cases may share a value or an order, which fits several changes of an argument.
+            if known.subject:
+                return []
+            if has_digits(wrong_values(list(compress(answers, same[row])))):
+                fitting = list(dict.fromkeys([*fitting, known]))
+    if not 0 < len(fitting) < 3:
+        return []
+    slips = Diagnosis(fitting, "").titles
+    text = _("it acts as if {one}") if len(slips) == 1 else _("it acts as if {one}, or {other}")
+    title = text.format(one=slips[0], other=slips[-1])
+    return [Known(fitting[0].id, title, why)]
 
 
 def _failure_symptoms(evidence: Evidence) -> list[Known]:
@@ -104,6 +132,9 @@ def _catalogued(evidence: Evidence) -> tuple[list[Known], bool]:
         rows = [row for row in rows if not key.mistakes[key.combinations[row][0]].derived] or rows
     if not rows:
         return [], False
+    fitting = [key.mistakes[key.combinations[row][0]] for row in rows]
+    if all(known.derived for known in fitting):
+        return list(dict.fromkeys(fitting)), False
     fewest = len(key.combinations[rows[0]])
     rivals = [set(key.combinations[row]) for row in rows if len(key.combinations[row]) == fewest]
     shared = [key.mistakes[index] for index in sorted(set.intersection(*rivals))]

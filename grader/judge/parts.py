@@ -322,6 +322,22 @@ class PartedAnswer(Answer):
         return sum((1 + math.sqrt(n) % 1) * (1 + _trace(piece)) for n, piece in wrong) / len(wrong)
 
 
+def wrong_values(answers: Sequence[PartedAnswer]) -> set[Any]:
+    values: set[Any] = set()
+    for piece in (piece for answer in answers for piece in answer.pieces if not piece.right):
+        if isinstance(piece.obtained, np.ndarray):
+            wrong = piece.obtained[~piece.agreement] if piece.comparable else piece.obtained
+            values |= set(wrong[np.isfinite(wrong)].ravel()[:20].tolist())
+        elif not isinstance(piece.obtained, Thing):
+            values.add(hashable(piece.obtained))
+    return values
+
+
+def has_digits(values: set[Any]) -> bool:
+    """Whether they are so particular that two slips do not give them by chance."""
+    return sum(isinstance(v, float) and v != round(v, 3) for v in values) > 1
+
+
 def _trace(piece: Piece) -> float:
     if isinstance(piece.obtained, np.ndarray):
         values = piece.obtained.real + 0.7 * piece.obtained.imag

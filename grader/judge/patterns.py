@@ -5,17 +5,19 @@ a coincidence. So what a student reads is a fact about their results.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations
+from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
 from grader.content.exercise import Exercise
 from grader.content.wording import contrast
-from grader.i18n import N_, _
+from grader.i18n import _
 from grader.judge.comparison import MALFORMED
 from grader.judge.key import Known
 from grader.judge.parts import (
@@ -29,136 +31,15 @@ from grader.judge.parts import (
     read,
     shown,
 )
+from grader.judge.phrases import PARTIAL, WHOLE
 
-_SCALE = N_("Look at what you divide by, and at whether you take a sum or a mean.")
-_APPLIED = N_("A function is missing from your formula, or one too many is applied.")
-_ENDS = N_("Look at where your loop or your slice starts and ends.")
-_FORM = N_("The stub's docstring says what to return, and in which order.")
-_KEPT = N_("Look at the condition that decides what is kept.")
-_ORDER = N_("The stub's docstring says in which order they come.")
-_PERMUTED = N_("the items of the result are in the wrong order")
-_COUNTING = N_("Look at where your counting starts and ends, and at how you round.")
-_CONSTANT = N_("Look for a stray or missing constant.")
-
-# These say all that is wrong with a part.
-_WHOLE = {
-    "wrong_sign": (N_("{part} has the opposite sign"), N_("Its size is right.")),
-    "complement": (
-        N_("{part} is the complement of the right one"),
-        N_("You return 1 − x for x, or true for false: look at which side your test counts."),
-    ),
-    "times_size": (N_("{part} is {n} times too large, and {size}"), _SCALE),
-    "over_size": (N_("{part} is {n} times too small, and {size}"), _SCALE),
-    "size_factor": (N_("{part} is {factor} times the right one, and {size}"), _SCALE),
-    "argument_factor": (
-        N_("{part} is the right one {operation}"),
-        N_("Look at where that argument enters your formula, and how many times."),
-    ),
-    "log_base": (
-        N_("{part} is {factor} times the right one, as with logarithms in another base"),
-        N_("The statement says which logarithm to take."),
-    ),
-    "constant_factor": (N_("{part} is {factor} times the right one"), _CONSTANT),
-    "constant_offset": (N_("{part} is off by {offset}"), _CONSTANT),
-    "squared": (N_("{part} is the square of the right one"), _APPLIED),
-    "rooted": (N_("{part} is the square root of the right one"), _APPLIED),
-    "exponential": (N_("{part} is the exponential of the right one"), _APPLIED),
-    "logarithm": (N_("{part} is the logarithm of the right one"), _APPLIED),
-    "absolute": (N_("{part} is the absolute value of the right one"), _APPLIED),
-    "signed": (N_("{part} is right but for its sign, which is sometimes negative"), _APPLIED),
-    "inverted": (N_("{part} is the inverse of the right one"), N_("A ratio is upside down.")),
-    "rounded": (N_("{part} is rounded to {n} decimals"), N_("Round only for display.")),
-    "truncated": (
-        N_("{part} is cut to whole numbers"),
-        N_("Look for `//`, `int`, or an array of integers that receives fractions."),
-    ),
-    "clipped": (N_("{part} is clipped at {limit}"), N_("The formula has no such limit.")),
-    "transposed": (N_("{part} is transposed"), N_("Its rows should be its columns.")),
-    "reshaped": (N_("{part} has the right values in the wrong shape"), _FORM),
-    "not_reduced": (N_("{part} still has to be summed or averaged"), _FORM),
-    "reduced": (N_("{part} is summed or averaged, where each value is wanted"), _FORM),
-    "reversed": (N_("{part} is in reverse order"), _ORDER),
-    "first_missing": (N_("{part} lacks its first item"), _ENDS),
-    "last_missing": (N_("{part} lacks its last item"), _ENDS),
-    "extra_first": (N_("{part} has one item too many, at the start"), _ENDS),
-    "extra_last": (N_("{part} has one item too many, at the end"), _ENDS),
-    "swapped": (N_("{part} and {other} are swapped"), _FORM),
-    "letter_case": (N_("{part} differs only in letter case or in spaces"), _FORM),
-    "wrong_index": (
-        N_("{part} has the right rows under another index"),
-        N_("The stub's docstring says how the rows are labelled."),
-    ),
-    "wrong_columns": (N_("{part} should have the columns {names}, in that order"), _FORM),
-    "nothing_returned": (
-        N_("{part} is None"),
-        N_("Look for `return None`, or a path that ends without `return`. Printing is not enough."),
-    ),
-    "part_none": (
-        N_("{part} is None"),
-        N_("It is never computed or returned. A gradient is None if its tensor is cut off."),
-    ),
-    "argument_modified": (
-        N_("the argument {name} does not stay as it was"),
-        N_("`x -= ...`, `x[i] = ...` and `x.sort()` change the caller's own object: use a copy."),
-    ),
-    "not_raised": (
-        N_("{name} is not raised where it should be"),
-        N_("The stub's docstring says which inputs to refuse, and with which exception."),
-    ),
-}
-# These leave room for a cause.
-_PARTIAL = {
-    "too_high_by_one": (N_("{part} is one too high"), _COUNTING),
-    "too_low_by_one": (N_("{part} is one too low"), _COUNTING),
-    "wrong_form": (N_("{part} has the wrong form"), _FORM),
-    "wrong_shape": (N_("{part} has the wrong shape"), N_("Look at the axis of each operation.")),
-    "reordered": (N_("{part} has the right items in another order"), _ORDER),
-    "items_missing": (N_("{part} lacks some items"), _KEPT),
-    "extra_items": (N_("{part} has items that do not belong in it"), _KEPT),
-    "not_finite": (
-        N_("{part} contains NaN or infinity"),
-        N_(
-            "Look for a division by zero, an overflow, or the root or logarithm of a negative "
-            "number."
-        ),
-    ),
-    "unchanged": (
-        N_("{part} is the argument {name}, unchanged"),
-        N_("Look at whether the new value is computed, stored and returned."),
-    ),
-    "always_zero": (
-        N_("{part} is zero where it should not be"),
-        N_("Look for a bound at zero, or a starting value that is never replaced."),
-    ),
-    "proportional": (N_("{part} is right up to a factor that depends on the input"), _SCALE),
-    "row_factors": (N_("each row of {part} is right up to a factor"), _SCALE),
-    "column_factors": (N_("each column of {part} is right up to a factor"), _SCALE),
-    "shifted": (
-        N_("{part} is right up to an added amount that depends on the input"),
-        N_("Look for a term that is the same for every entry."),
-    ),
-    "first_entry": (N_("only the first entry of {part} is wrong"), _ENDS),
-    "last_entry": (N_("only the last entry of {part} is wrong"), _ENDS),
-    "diagonal": (
-        N_("only the diagonal of {part} is wrong"),
-        N_("Look at what happens when both indices are equal."),
-    ),
-    "one_part": (N_("only {part} is wrong"), N_("Look at the code that is there for it alone.")),
-    "one_check": (
-        N_("it fails only on “{check}”"),
-        N_("The other checks pass: look at what is special about these inputs."),
-    ),
-    "nearly": (
-        N_("{part} is close, but not close enough"),
-        N_("Look for rounding, float32, or a small constant that is added, missing or misplaced."),
-    ),
-}
-NAMES = [*_WHOLE, *_PARTIAL]
+_AFTER = re.compile("after|argument|input|unchanged|untouched")
+NAMES = [*WHOLE, *PARTIAL]
 
 Change = Callable[[Piece], Any]
 Finding = tuple[str, dict[str, Any]]
 """The name of a pattern, and what fills its title."""
-KEPT_BESIDE_A_CAUSE = {*_WHOLE, "not_finite", "too_high_by_one", "too_low_by_one"}
+KEPT_BESIDE_A_CAUSE = {*WHOLE, "not_finite"}
 
 
 def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
@@ -166,38 +47,34 @@ def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
     parts: dict[str, list[Piece]] = {}
     for piece in (piece for answer in answers for piece in answer.aligned if not piece.right):
         parts.setdefault(piece.part, []).append(piece)
-    found = []
-    for one, other in combinations(list(parts), 2):
-        if one in parts and other in parts and _swapped(parts[one], parts[other]):
-            found.append(_known("swapped", parts.pop(one)[0], other=parts.pop(other)[0].label))
-    if len(parts) > 2 and all(map(_is_permuted, answers)):
-        return [Known("swapped", _PERMUTED, _FORM)], True
-    for part, wrong in list(parts.items()):
-        if part and (name := _modified(wrong)):
-            found.append(_known("argument_modified", parts.pop(part)[0], name=name))
-    unexplained = False
+    if len(parts) > 1 and all(map(_is_permuted, answers)):
+        one, other, *more = (wrong[0] for wrong in parts.values())
+        return [_known("permuted" if more else "swapped", one, other=other.label)], True
+    found, unexplained = [], False
     for wrong in parts.values():
         finding = None
         with suppress(*MALFORMED):
             finding = next(_findings(wrong), None)
-        unexplained |= finding is None or finding[0] in _PARTIAL
+        unexplained |= finding is None or finding[0] in PARTIAL
         found += [_known(finding[0], wrong[0], **finding[1])] if finding else []
+    if any(answer.right for answer in answers):
+        text = _("in some cases, {title}")
+        found = [replace(known, title=text.format(title=known.title)) for known in found]
     # The same pattern in several parts is one fault, and the first part shows it.
     firsts = {known.id: known for known in reversed(found)}
     return list(firsts.values())[::-1][:3], not unexplained
 
 
-def whereabouts(exercise: Exercise, answers: Sequence[PartedAnswer]) -> list[Known]:
-    """With no cause to name: the parts, or else the one check, to which the fault is confined."""
+def whereabouts(exercise: Exercise, answers: Sequence[PartedAnswer], parts: bool) -> list[Known]:
+    """The one check, or else the one part, to which the fault is confined."""
     pieces = [piece for answer in answers for piece in answer.aligned]
-    wrong = {piece.part: piece for piece in pieces if not piece.right}
-    if len(wrong) == 1 and "" not in wrong and len({piece.part for piece in pieces}) > 1:
-        return [_known("one_part", *wrong.values())]
     failed = {answer.sample.check for answer in answers if not answer.right}
     checks = [check for check in exercise.checks if check.id in failed]
     if len(checks) == 1 < len(exercise.checks):
         return [_known("one_check", pieces[0], check=checks[0].title)]
-    return []
+    wrong = {piece.part: piece for piece in pieces if not piece.right}
+    is_one = len(wrong) == 1 and "" not in wrong and len({piece.part for piece in pieces}) > 1
+    return [_known("one_part", *wrong.values())] if parts and is_one else []
 
 
 def _is_permuted(answer: PartedAnswer) -> bool:
@@ -210,25 +87,9 @@ def _is_permuted(answer: PartedAnswer) -> bool:
     )
 
 
-def _modified(wrong: list[Piece]) -> str | None:
-    """The argument that `use` returns under its own name, to see that it is left as it was."""
-    name = wrong[0].part
-    is_given = all(name in piece.sample.arguments for piece in wrong)
-    if is_given and all(hashable(_given(p, name)) == hashable(p.expected) for p in wrong):
-        return name
-    return None
-
-
 def _known(pattern: str, piece: Piece, /, **values: Any) -> Known:
-    title, why = (_WHOLE | _PARTIAL)[pattern]
+    title, why = (WHOLE | PARTIAL)[pattern]
     return Known(pattern, _(title).format(part=piece.label, **values), why)
-
-
-def _swapped(ones: list[Piece], others: list[Piece]) -> bool:
-    return len(ones) == len(others) and all(
-        _same(a, b.expected, a.obtained) and _same(a, a.expected, b.obtained)
-        for a, b in zip(ones, others, strict=True)
-    )
 
 
 def _same(piece: Piece, one: Any, other: Any) -> bool:
@@ -248,6 +109,11 @@ def _holds(wrong: list[Piece], change: Change) -> bool:
 
 
 def _findings(wrong: list[Piece]) -> Iterator[Finding]:
+    for name in wrong[0].sample.arguments:
+        # `use` returns an argument, under a name that says so, to see that it is left as it was.
+        is_named = wrong[0].part == name or _AFTER.search(wrong[0].part)
+        if is_named and all(hashable(_given(p, name)) == hashable(p.expected) for p in wrong):
+            yield "argument_modified", {"name": name}
     if all(isinstance(piece.expected, Raised) for piece in wrong):
         yield "not_raised", {"name": wrong[0].expected.name}
     elif all(piece.obtained is None for piece in wrong):
@@ -343,20 +209,17 @@ def _in_values(wrong: list[Piece]) -> Iterator[Finding]:
     obtained = np.concatenate([piece.obtained.ravel() for piece in wrong]) + 0.0
     if (np.isfinite(expected) & ~np.isfinite(obtained)).any():
         yield "not_finite", {}
+    if all(np.isnan(piece.expected[~piece.agreement]).all() for piece in wrong):
+        yield "nan_lost", {}
     usable = np.isfinite(expected) & (expected != 0)
     variety = len(np.unique(np.abs(expected[usable])))
-    if variety > 2 and not any(piece.obtained[~piece.agreement].any() for piece in wrong):
-        yield "always_zero", {}
     if variety > 2:
         changes = _changes(wrong[0], expected[usable].real, obtained[usable].real)
         yield from ((name, values) for name, values, change in changes if _holds(wrong, change))
-    elif len(expected) > 7 and set(expected) == {0, 1} and (obtained == 1 - expected).all():
-        # A lone boolean that is wrong is always the complement, which says nothing.
-        yield from [("complement", {})] * any(piece.expected.size > 2 for piece in wrong)
-    for name in wrong[0].sample.arguments:
-        if variety > 2 and _holds(wrong, lambda p: numbers(_given(p, name))):  # noqa: B023
-            yield "unchanged", {"name": name}
     if all(piece.expected.ndim for piece in wrong):
+        for early, late in permutations((slice(-1), slice(1, None))) if variety > 5 else ():
+            if all(_same(p, p.expected[early], p.obtained[late]) for p in wrong):
+                yield from [("lagged", {})] * any(len(piece.expected) > 2 for piece in wrong)
         yield from _in_items(wrong)
         yield from _in_places(wrong)
     if variety > 2 and all(agreeing(p.expected, p.obtained, 2e-4).all() for p in wrong):
@@ -364,7 +227,7 @@ def _in_values(wrong: list[Piece]) -> Iterator[Finding]:
 
 
 def _given(piece: Piece, name: str) -> Any:
-    return read(piece.sample.arguments[name])
+    return read(piece.sample.arguments.get(name))
 
 
 _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
@@ -378,7 +241,11 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "inverted": np.reciprocal,
     "transposed": np.transpose,
 }
-_BASES = [math.log(a) / math.log(b) for a, b in combinations((2, math.e, 10), 2)]
+_UNITS: dict[str, list[float]] = {
+    "constant_factor": [2, 100],
+    "log_base": [math.log(2), math.log(10), math.log2(10)],
+    "angle_unit": [math.pi / 180],
+}
 
 
 def _changes(
@@ -393,17 +260,12 @@ def _changes(
         return lambda piece: piece.expected * factor(piece)
 
     yield from ((name, {}, applying(function)) for name, function in _FUNCTIONS.items())
-    yield "signed", {}, lambda p: np.copysign(p.expected, np.minimum(p.expected, p.obtained))
-    if first.expected.dtype.kind in "iu":
-        yield "too_high_by_one", {}, applying(lambda x: x + 1)
-        yield "too_low_by_one", {}, applying(lambda x: x - 1)
 
     factor = float(np.median(obtained / expected))
     constant = {"factor": f"{factor:.4g}"}, applying(lambda x: factor * x)
-    if any(math.isclose(factor, usual, rel_tol=1e-4) for usual in (2, 0.5)):
-        yield "constant_factor", *constant
-    if any(math.isclose(each, base, rel_tol=1e-4) for base in _BASES for each in _both(factor)):
-        yield "log_base", *constant
+    for name, usual in _UNITS.items():
+        if any(math.isclose(factor, x**power, rel_tol=1e-4) for x in usual for power in (1, -1)):
+            yield name, *constant
     for size, count in _sizes(first):
         n = count(first)
         values = {"n": n, "size": size}
@@ -412,11 +274,6 @@ def _changes(
         for formula, of in _SIZE_FACTORS.items():
             values = {"factor": formula.format(n=n, m=n - 1), "size": size}
             yield "size_factor", values, scaling(lambda p: of(count(p)))  # noqa: B023
-    for name, tree in first.sample.arguments.items():
-        if type(tree) in (int, float):
-            for text, power in ((_("multiplied by {name}"), 1), (_("divided by {name}"), -1)):
-                change = scaling(lambda p: _given(p, name) ** power)  # noqa: B023
-                yield "argument_factor", {"operation": text.format(name=name)}, change
     if factor and abs(factor - 1) > 1e-3:
         yield "constant_factor", *constant
 
@@ -428,16 +285,6 @@ def _changes(
     yield "truncated", {}, applying(np.floor)
     for digits in range(6):
         yield "rounded", {"n": digits}, applying(lambda x: np.round(x, digits))  # noqa: B023
-    low, high = obtained.min(), obtained.max()
-    if np.isclose(expected, obtained).sum() > 2:
-        if (expected < low).sum() > 1:
-            yield "clipped", {"limit": f"{low:.4g}"}, applying(lambda x: np.maximum(x, low))
-        if (expected > high).sum() > 1:
-            yield "clipped", {"limit": f"{high:.4g}"}, applying(lambda x: np.minimum(x, high))
-
-
-def _both(factor: float) -> tuple[float, ...]:
-    return (factor, 1 / factor) if factor else ()
 
 
 _SIZE_FACTORS: dict[str, Callable[[int], float]] = {
@@ -490,12 +337,8 @@ def _in_places(wrong: list[Piece]) -> Iterator[Finding]:
         return spread and sum(np.maximum(count - 1, 0).sum() for count in counts) > 4
 
     if all(piece.expected.dtype.kind == "f" for piece in wrong):
-        if varied(None) and _holds(wrong, lambda p: fitted(p, None)):
-            yield "proportional", {}
-        if varied(None) and _holds(wrong, lambda p: p.expected + (p.obtained - p.expected).mean()):
-            yield "shifted", {}
-        for name, axis in (("row_factors", 1), ("column_factors", 0)):
-            is_matrix = all(piece.expected.ndim == 2 for piece in wrong)
+        for name, axis in (("proportional", None), ("row_factors", 1), ("column_factors", 0)):
+            is_matrix = axis is None or all(piece.expected.ndim == 2 for piece in wrong)
             if is_matrix and varied(axis) and _holds(wrong, lambda p: fitted(p, axis)):  # noqa: B023
                 yield name, {}
     if len(wrong) > 2 and max(len(piece.expected) for piece in wrong) > 2:
@@ -503,10 +346,6 @@ def _in_places(wrong: list[Piece]) -> Iterator[Finding]:
             yield "first_entry", {}
         if all(piece.expected.ndim == 1 and piece.agreement[:-1].all() for piece in wrong):
             yield "last_entry", {}
-        if all(p.expected.shape == (len(p.expected),) * 2 for p in wrong) and all(
-            (p.agreement | np.eye(len(p.expected), dtype=bool)).all() for p in wrong
-        ):
-            yield "diagonal", {}
 
 
 def describe(answers: Sequence[PartedAnswer]) -> str:

@@ -4,6 +4,7 @@ import datetime
 import random
 import re
 from pathlib import Path
+from textwrap import dedent
 
 import nbformat
 import numpy as np
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from nbgrader.nbgraderformat import MetadataValidator
 
-from grader.author import gate, own
+from grader.author import exercise_file, gate, own
 from grader.content import catalog
 from grader.errors import UserError
 from grader.judge.key import Keys, Sample
@@ -198,7 +199,7 @@ def test_a_mutant_that_loops_for_ever_is_stopped(drafted):
             return count
         """,
     )
-    assert "off_by_one" in [known.id for known in Keys.public()["halvings"].mistakes]
+    assert "boundary" in [known.id for known in Keys.public()["halvings"].mistakes]
 
 
 def test_a_result_that_is_only_rounding_error_does_not_fail_a_right_answer(drafted):
@@ -282,6 +283,62 @@ def test_no_cause_is_named_on_evidence_that_would_fit_another(drafted):
         "k_misused" not in gate.verdict("shrunk", lambda x, k: (x - k * k, x > k * k), key).mistakes
     )
     assert gate.verdict("shrunk", lambda x, k: (x - k, x < k - 0.9), key).mistakes == ["one_part"]
+
+
+SPREAD = """
+    import numpy as np
+    from grader.author import exercise
+
+    def ordinary(rng):
+        yield {"angles": rng.uniform(0, 90, rng.integers(4, 9)), "k": 2.0}
+
+    def missing(rng):
+        yield {"angles": np.r_[rng.uniform(0, 90, 4), np.nan], "k": 3.0}
+
+    @exercise(points=1, checks=[ordinary, missing])
+    def spread(angles, k):
+        heights = np.sin(np.radians(angles[~np.isnan(angles)]))
+        squares = (heights - heights.mean()) ** 2
+        return np.sqrt(squares.sum() / (len(heights) - 1)) + np.log(k + heights.max())
+    """
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "said"),
+    [
+        ("np.radians", "", "it acts as if degrees and radians are confused"),
+        (" - 1)", ")", "it acts as if a divisor is off by one"),
+        (" - heights.mean()", "", "it acts as if a mean is not subtracted"),
+        ("np.sqrt", "", "it acts as if a square root is missing"),
+        ("np.log", "np.log10", "it acts as if a logarithm is in another base"),
+        ("angles[~np.isnan(angles)]", "np.nan_to_num(angles)", "missing value in angles counts as"),
+        ("[~np.isnan(angles)]", "", "in some cases, the result contains NaN"),
+        # The slip is recognised although the answer also parts from the solution on an edge.
+        ("np.radians(angles[~np.isnan(angles)])", "angles", "degrees and radians"),
+        ("heights.max()", "heights[0] * 0.3", "wrong values"),
+    ],
+)
+def test_a_usual_slip_is_named_and_another_is_not(drafted, right, wrong, said):
+    drafted("spread", SPREAD)
+    source = dedent(SPREAD).replace(right, wrong).replace("@exercise", "# ")
+    function = gate.function_in(source, "spread")
+    assert said in gate.verdict("spread", function, Keys.public()["spread"]).summary
+
+
+@pytest.mark.parametrize("place", ["def spread(angles, k):", "def wrong(angles, k):"])
+def test_code_that_never_ends_is_a_slip_with_its_line(drafted, monkeypatch, place):
+    monkeypatch.setattr(exercise_file, "PATIENCE", 1)
+    text = dedent(SPREAD) + '@spread.mistake("slow")\ndef wrong(angles, k):\n    return 0\n'
+    with pytest.raises(UserError, match=r"(?s)line \d+: while k: k \+= 1.*never ends"):
+        drafted("spread", text.replace(place, f"{place}\n    while k: k += 1"))
+
+
+def test_a_release_tries_no_mutant_of_an_unchanged_exercise(drafted):
+    first = drafted("spread", SPREAD)
+    first.save()
+    again = drafted("spread", SPREAD)
+    assert (again.public, again.compiled["spread"].tried) == (first.public, 0)
+    assert drafted("spread", SPREAD.replace("- 1", "- 2")).compiled["spread"].tried
 
 
 WORDS = re.split(r"(\w+|\s+|.)", FILE)[1::2]
