@@ -44,6 +44,8 @@ _TASK = Task.described(json.loads((_KIT / KIT_FILE).read_bytes()))
 _PAGE = json.loads((_KIT / "page.json").read_bytes())
 _KEYS = Keys.public()
 _FOLDER = Path(mkdtemp(), "work")
+# Not at the end of the script, where their quotes would close a string that the code left open.
+_ANSWERS = f"{Path(_PAGE['script']).stem}-answers.py"
 
 
 class Unanswered(BaseException):
@@ -138,8 +140,8 @@ def open_files(sizes: list[tuple[str, int]], data: bytes) -> Message:
         return opened(path if len(sizes) == 1 else path.parent, _TASK), b""
 
 
-def _read(request: Json, tail: str = "") -> HandIn:
-    return _laid_out(request["code"] + tail, tuple(request["files"].items()))
+def _read(request: Json) -> HandIn:
+    return _laid_out(request["code"], tuple(request["files"].items()))
 
 
 @lru_cache(maxsize=1)
@@ -170,10 +172,12 @@ def _hand_in(request: Json, backend: Replay) -> Message:
     """The very files that will be uploaded are checked, so that these points are theirs."""
     questions = [Question(*each) for each in _PAGE["questions"]]
     answers, script = request["answers"], _PAGE["script"]
-    handin = _read(request, "\n\n" + as_script(questions, answers) if questions else "")
+    handin = _read(request)
     result = _grade(_TASK, handin, backend)
     (main,) = (each for each in handin.scripts if each.name == script)
     files = {script: (_FOLDER / script).read_bytes(), **companions(handin, main)}
+    if questions:
+        files[_ANSWERS] = as_script(questions, answers).encode()
 
     advice = [_("Upload {file} to your course's site. It holds {names}.")]
     advice[0] = advice[0].format(file=UPLOAD, names=", ".join(files))

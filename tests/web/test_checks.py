@@ -220,6 +220,7 @@ def test_helpers_and_data_go_from_a_zip_to_the_hand_in(tab, tmp_path):
             "week.py",
             "helper.py",
             "sign.txt",
+            "week-answers.py",
             "descent-record.json",
         }
     tab.type("")

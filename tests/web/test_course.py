@@ -85,6 +85,18 @@ def test_from_a_blank_page_to_the_grade(browser, course, tmp_path):
     tab.page.close()
 
 
+def test_a_string_left_open_costs_the_same_in_the_hand_in(browser, course, tmp_path):
+    tab = Tab.at(browser, course.page("week"))
+    tab.type(f'def long_words(text):\n    """Not closed\n\n\n{MOMENTUM}')
+    tab.page.fill("#answer-large_beta", "It overshoots.")
+    assert tab.check() == "15/37"
+    tab.download(tmp_path / "class" / "bob" / "hand-in.zip")
+    tab.page.close()
+    grade(course, "week", tmp_path / "class")
+    assert grades(course, "week")["bob"]["momentum"] == "15"
+    assert "overshoots" in next(course.results("week").rglob("bob.html")).read_text("utf-8")
+
+
 def test_it_is_small_and_holds_no_solution_or_secret(course):
     page = course.page("week").read_bytes()
     assert len(page) < 20_000_000
