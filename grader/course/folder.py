@@ -15,7 +15,6 @@ from grader.author import own
 from grader.content.scheme import Scheme
 from grader.course import settings
 from grader.course.privacy import ignore_private_files, private_folder
-from grader.course.privacy import keep_out_of_git as keep_out_of_git
 from grader.course.schema import did_you_mean, validate
 from grader.course.settings import Assignment
 from grader.errors import UserError
@@ -23,6 +22,7 @@ from grader.nbgrader.released import own_questions
 
 SETTINGS = "course.toml"
 SEED = "secret-seed"
+GRADES = "grades.csv"
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,11 @@ class Identity:
     """What else an instructor may call the student: an earlier id, or an e-mail address."""
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        """All that the student may be called, but for their id in the course."""
+        return self.name, self.id, *self.aliases
+
+    @property
     def is_local(self) -> bool:
         """Whether `id` means someone else in another assignment."""
         return self.lms == "moodle" or self.anonymous
@@ -92,19 +97,20 @@ def recognise(people: list[Owner], enrolled: list[Enrolled]) -> tuple[dict[str, 
     `people` is the whole class: without an address, two records are one person only if neither
     fits anyone else.
     """
-    by_email = {each.email: each.id for each in reversed(enrolled) if each.email}
-    known = {each.student: by_email[each.email] for each in people if each.email in by_email}
     ours = {safe_name(each.student) for each in people}
     free = [each for each in enrolled if each.first_name or each.id not in ours]
+    # Of two with one address, the instructor's counts over the one that we made, then the first.
+    by_email = {each.email: each.id for each in reversed(free + enrolled) if each.email}
+    known = {each.student: by_email[each.email] for each in people if each.email in by_email}
     unclear = set()
 
     def pair(
         theirs: Callable[[Owner], Iterable[str]], listed: Callable[[Enrolled], Iterable[str]]
     ) -> None:
         taken, by_key = set(known.values()), defaultdict(set)
-        for student in free:
-            for key in filter(None, listed(student) if student.id not in taken else ()):
-                by_key[key.casefold()].add(student.id)
+        for record in free:
+            for key in filter(None, listed(record) if record.id not in taken else ()):
+                by_key[key.casefold()].add(record.id)
         fits = [
             (person.student, {each for key in theirs(person) for each in by_key[key.casefold()]})
             for person in people

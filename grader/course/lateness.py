@@ -14,9 +14,7 @@ def _candidates(assignment: Assignment, identities: Mapping[str, Identity]) -> d
     """The students whom each key of `extensions` fits, by id or by name."""
     known: dict[str, set[str]] = defaultdict(set)
     for student, identity in identities.items():
-        for label in filter(
-            None, map(fold, (student, identity.id, identity.name, *identity.aliases))
-        ):
+        for label in filter(None, map(fold, (student, *identity.labels))):
             known[label].add(student)
     return {key: {key} & identities.keys() or known[fold(key)] for key in assignment.extensions}
 

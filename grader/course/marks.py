@@ -65,10 +65,6 @@ class Mark:
     """Whether it is a group's."""
 
     @property
-    def aliases(self) -> tuple[str, ...]:
-        return self.identity.aliases
-
-    @property
     def automatic(self) -> dict[str, float]:
         """The scores before anyone marks by hand."""
         return _with_credit(self.checked, self.credits)
@@ -178,7 +174,17 @@ class Mark:
         for exercise in self.result.exercises:
             if any(mistake.startswith("stopped_") for mistake in exercise.mistakes):
                 found.append(f"{exercise.id} was stopped: {exercise.summary}.")
-        return [*found, *self.result.notes]
+        found += self.result.notes
+        unmarked = [each for each in self.result.exercises if each.id not in self.manual]
+        waiting = (each.message.partition("\n")[0] for each in unmarked if each.status == "waiting")
+        reasons = (why for why in dict.fromkeys(waiting) if why not in (self.withheld or ""))
+        found += (f"Waiting: {why}" for why in reasons)
+        broken = [each for each in unmarked if each.status == "error"]
+        lost = sum(each.max_points - each.points for each in broken)
+        if lost and (2 * lost > self.result.max_points or not any(self.checked.values())):
+            causes = "; ".join(dict.fromkeys(each.summary for each in broken))
+            found.append(f"{lost:g} points are lost to code that does not run: {causes}.")
+        return found
 
 
 def read_marks(course: Course, name: str) -> list[Mark]:

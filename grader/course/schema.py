@@ -101,7 +101,7 @@ class AssignmentTable(_Shared):
         """Without quotation marks, TOML reads adam.no_correction as a table in a table."""
         if not isinstance(table, dict):
             return table
-        joined = {}
+        joined: dict[str, object] = {}
         for key, value in table.items():
             is_nested = "." not in key and isinstance(value, dict)
             joined |= {f"{key}.{k}": v for k, v in value.items()} if is_nested else {key: value}

@@ -47,6 +47,8 @@ class Receipt:
     problem: str | None = None
     local_time: str = ""
     """The time as the LMS gave it, with or without a zone."""
+    earlier_time: str = ""
+    """The `local_time` of the files that a later upload replaced."""
     superseded: list[str] = field(default_factory=list)
     """The digests of the student's earlier hand-ins."""
     downloaded: float = 0
@@ -72,10 +74,10 @@ class Receipt:
         return len(self.owners) > 1 or any(owner.group for owner in self.owners)
 
     @staticmethod
-    def read(path: Path) -> "Receipt | None":
-        """Format 2 only added fields to format 1."""
+    def read(path: Path) -> "Receipt":
+        """Blank for a hand-in that came in no download. Format 2 only added fields to format 1."""
         if not path.exists():
-            return None
+            return Receipt(Identity(id=path.stem))
         try:
             return _RECEIPT.validate_python(json.loads(path.read_bytes()))
         except ValueError:
@@ -106,7 +108,7 @@ def read_submissions(course: Course, name: str) -> list[Submission]:
     for student in course.students(name):
         folder = course.submitted(name, student)
         digest = digest_of(folder)
-        receipt = Receipt.read(course.receipt(name, student)) or Receipt(Identity(id=student))
+        receipt = Receipt.read(course.receipt(name, student))
         # An instructor who repairs the folder has dealt with the download's problem.
         problem = receipt.problem if receipt.digest == digest else None
         time = time_of(folder, receipt, course.assignment(name))
@@ -120,7 +122,7 @@ def local_students(root: Path, name: str) -> Iterator[str]:
     """The ids that stand for nobody outside this assignment: a group, or someone not named yet."""
     for path in Course(root, {}).receipt(name, "").parent.glob("*.json"):
         receipt = Receipt.read(path)
-        if receipt and not receipt.former and (receipt.identity.is_local or receipt.is_shared):
+        if not receipt.former and (receipt.identity.is_local or receipt.is_shared):
             yield path.stem
 
 

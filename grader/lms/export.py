@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from grader.course.folder import SEED, Course, keep_out_of_git, write_if_changed
+from grader.course.folder import GRADES, SEED, Course, write_if_changed
 from grader.course.grading.collect import Collector
 from grader.course.grading.publishing import republish
 from grader.course.identity import Identity, Owner, fold
 from grader.course.marks import Mark, read_marks
 from grader.course.pages import table
 from grader.course.pages.results import student_page, write_results
+from grader.course.privacy import keep_out_of_git
 from grader.course.submissions import Receipt, Sent
 from grader.errors import UserError
 from grader.lms import comments, grid
@@ -38,8 +39,8 @@ def export(
 ) -> None:
     if sheet is None and (column is not None or mapping or absent_zero or maximum):
         raise UserError("Only --out goes without the LMS's sheet: add --sheet.")
-    target = out / (sheet.name if sheet else table.GRADES)
-    for kept in filter(None, (sheet, mapping, course.results(name) / table.GRADES)):
+    target = out / (sheet.name if sheet else GRADES)
+    for kept in filter(None, (sheet, mapping, course.results(name) / GRADES)):
         if kept.exists() and target.exists() and kept.samefile(target):
             raise UserError(f"The export would replace {kept}. Give --out another folder.")
     with course.locked():
@@ -69,7 +70,7 @@ class _Filler:
         sheet, summary, name = self.sheet, self.summary, marks[0].assignment.name
         lms, receipts = SYSTEMS[sheet.format.lms], self.collector.receipt
         people = {
-            mark.student: replace(receipts(mark.student).identity, aliases=mark.aliases)
+            mark.student: replace(receipts(mark.student).identity, aliases=mark.identity.aliases)
             for mark in marks
         }
         matches = settle(sheet, marks, people, mapping, self.course.results(name), absent_zero)
@@ -137,10 +138,13 @@ class _Filler:
         self, mark: Mark, rows: list[Row], owners: list[Owner], reports: dict[Row, Report]
     ) -> str:
         receipt = self.collector.receipt(mark.student)
-        time, told = reports[rows[0]].time, []
+        time, told, why = reports[rows[0]].time, [], ""
         if self._is_newer(time, mark, receipt):
-            time = None
             why = "handed in again since your download. Download and grade again"
+        elif mark.lacks_time and str(time) == receipt.earlier_time:
+            why = "the sheet has the time of an earlier hand-in. Download the sheet again"
+        if why:
+            time = None
             reports |= {row: replace(reports[row], closed=why, late=None, due=None) for row in rows}
         before = {key: each for each in receipt.owners for key in (each.id, each.email) if key}
         for row, owner in zip(rows, owners, strict=True):

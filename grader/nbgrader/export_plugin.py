@@ -6,7 +6,7 @@ from pathlib import Path
 from nbgrader.api import Gradebook, SubmittedAssignment
 from nbgrader.plugins import ExportPlugin
 
-from grader.course.folder import Course
+from grader.course.folder import GRADES, Course
 from grader.course.marks import Mark, read_marks
 from grader.course.pages import table
 from grader.course.submissions import local_students
@@ -26,7 +26,7 @@ class CsvExport(ExportPlugin):  # type: ignore[misc]
         except UserError as error:
             self.parent.fail("%s", error)
         cells = (["" if value is None else str(value) for value in row] for row in rows)
-        path = Path(self.to or table.GRADES)
+        path = Path(self.to or GRADES)
         self.log.info("Exporting grades to %s", path)
         path.write_bytes(table.as_csv([_HEADER, *cells]))
 

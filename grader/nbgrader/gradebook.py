@@ -1,4 +1,4 @@
-"""Reads nbgrader's gradebook in bulk.
+"""Reads nbgrader's gradebook in bulk, and enters a person's marks as formgrader does.
 
 This is plain SQL on nbgrader's tables. Its own API takes over a second to import and commits once
 a cell, and pyproject.toml holds nbgrader to the releases that have this schema.
@@ -14,6 +14,7 @@ from grader.course.folder import Course
 from grader.course.identity import Enrolled
 from grader.course.submissions import Submission
 from grader.errors import UserError
+from grader.nbgrader.released import ANSWER
 
 NEW_ID = "lower(hex(randomblob(16)))"
 _EPOCH = datetime(1970, 1, 1)  # SQLAlchemy stores an interval as a time after this one
@@ -43,6 +44,10 @@ class Entry:
     extension: timedelta = timedelta()
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, Comment] = field(default_factory=dict)
+
+    def comment_on(self, item: str) -> Comment:
+        """An exercise's score is on its test cell, and its comment on the cell above."""
+        return self.comments.get(item) or self.comments[item + ANSWER]
 
 
 @contextmanager
@@ -132,6 +137,15 @@ def read_entries(database: sqlite3.Connection, name: str) -> dict[str, Entry]:
     for key, cell, *values in rows("comment", "auto_comment, manual_comment"):
         by_id.get(key, Entry()).comments[cell] = Comment(*values)
     return entries
+
+
+def set_score(database: sqlite3.Connection, grade: Grade, points: float) -> None:
+    query = "UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE id = ?"
+    database.execute(query, [points, grade.id])
+
+
+def set_comment(database: sqlite3.Connection, comment: Comment, text: str) -> None:
+    database.execute("UPDATE comment SET manual_comment = ? WHERE id = ?", [text, comment.id])
 
 
 def add_missing_rows(database: sqlite3.Connection, notebook: str) -> None:

@@ -51,6 +51,12 @@ def test_blank_undated_work_and_namesakes_are_pointed_out(course, tmp_path, caps
     assert items["Li Wei"].endswith("s0 or s1.")
 
 
+def test_a_grade_that_waits_comes_with_the_way_to_settle_it(course):
+    hand_in(course, "ada", "{", "quiz.ipynb")
+    advice = dict(report.attention(grade_class(course, "quiz")))["1 of 1"]
+    assert "submitted/STUDENT/quiz/" in advice and "results/quiz/grades.csv" in advice
+
+
 def test_a_digest_is_the_same_in_any_locale(tmp_path):
     put(tmp_path / "été.py", RIGHT)
     code = (

@@ -253,6 +253,36 @@ def test_namesakes_in_nbgrader_are_listed_until_an_address_settles_it(term, caps
         assert ELOISE not in [student.id for student in book.students]
 
 
+def test_a_student_whom_nbgrader_meets_later_is_joined_by_their_address(term):
+    graded(term, "4.5-comments")
+    sent(term, "4.5-comments/worksheet.csv")
+    enrol(term, "jdt7", email=JEAN)
+    sent(term, "4.5-comments/worksheet.csv")
+    assert totals(term, "week4")["jdt7"] == "32"
+    with gradebook(term) as book:
+        assert len(book.students) == 3
+
+
+def test_a_resubmission_does_not_take_its_time_from_an_old_worksheet(term, tmp_path, capsys):
+    graded(term, "4.5-comments")
+    assert sent(term, "4.5-comments/worksheet.csv")["siobhan"] == "5.00"
+    with zipfile.ZipFile(REAL / "4.5-comments/download.zip") as first:
+        right = first.read(next(name for name in first.namelist() if "right.ipynb" in name))
+    name = "Siobhán OBrien_58_assignsubmission_file/right.ipynb"
+    with zipfile.ZipFile(tmp_path / "again.zip", "w") as again:
+        again.writestr(zipfile.ZipInfo(name, (2027, 1, 3, 9, 0, 0)), right)
+    grade_class(term, "week4", tmp_path / "again.zip", trust=True)
+    assert sent(term, "4.5-comments/worksheet.csv").keys() == {"eloise", "jean"}
+    assert "Download the sheet again:\n  Siobhán" in capsys.readouterr().out
+
+    def late(text):
+        was = 'Graded -  - ",3.00,20.00,Yes,"Thursday, 10 December 2026, 11:58'
+        now = was.replace("Graded", "23 hours 59 mins late").replace("Thursday, 10", "Friday, 11")
+        return text.replace(was, now)
+
+    assert sent(term, "4.5-comments/worksheet.csv", edit=late)["siobhan"] == "18.00"
+
+
 def test_no_upload_is_proposed_when_no_grade_is_filled(term, capsys):
     graded(term, "4.5-comments")
     for path in term.root.glob("submitted/*/week4"):

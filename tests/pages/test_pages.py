@@ -9,7 +9,6 @@ import pytest
 from grader.content import catalog
 from grader.course.pages.feedback import feedback_page
 from grader.course.pages.overview import class_page
-from grader.course.pages.table import concerns
 from grader.result import Excerpt
 from tests.pages.invented import assignment, exercise, mark
 
@@ -151,5 +150,5 @@ def test_what_waits_is_never_shown_as_wrong():
     assert "0/13" not in held and "✗" not in held
 
     settled = mark(task, "ada", waits, withheld="sgd waits.", manual={"sgd": 13})
-    assert concerns(settled) == []
+    assert settled.concerns == []
     assert b"48/52" in feedback_page(settled) and b"SciPy" not in feedback_page(settled)

@@ -64,8 +64,7 @@ class Collector:
             self._entered = set(gradebook.read_entries(database, self._name))
 
     def receipt(self, student: str) -> Receipt:
-        path = self._course.receipt(self._name, student)
-        return Receipt.read(path) or Receipt(Identity(id=student))
+        return Receipt.read(self._course.receipt(self._name, student))
 
     def students(self, arrivals: dict[str, Identity]) -> dict[str, str]:
         """For each id in a download, the one under which that student is already on file."""
@@ -105,8 +104,10 @@ class Collector:
             new = replace(new, rank=max(old.rank, delivery.rank))
             new = replace(new, downloaded=downloaded and max(old.downloaded, downloaded))
         else:
+            is_reuploaded = downloaded and delivery.rank > old.rank
             new = replace(
                 new,
+                earlier_time=(old.local_time or old.earlier_time) if is_reuploaded else "",
                 digest=digest,
                 problem=delivery.problem,
                 rank=delivery.rank,

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.course import lateness
-from grader.course.folder import Course
+from grader.course.folder import GRADES, Course
 from grader.course.grading.collect import Filed
 from grader.course.identity import one_line
 from grader.course.marks import Mark
@@ -53,7 +53,7 @@ def headline(run: Run) -> str:
 def attention(run: Run) -> list[tuple[str, str]]:
     """Who or what, and why, with missing grades first."""
     marks, assignment = run.marks, run.assignment
-    concerned = [(mark, reasons) for mark in marks if (reasons := table.concerns(mark))]
+    concerned = [(mark, reasons) for mark in marks if (reasons := mark.concerns)]
     concerned.sort(
         key=lambda pair: (not pair[0].withheld, not pair[0].excessive, not pair[0].outscored)
     )
@@ -73,7 +73,8 @@ def attention(run: Run) -> list[tuple[str, str]]:
     if withheld := sum(bool(mark.withheld) for mark in marks):
         why = (
             f"To settle a grade that waits, repair submitted/STUDENT/{assignment.name}/ and run "
-            f"`grader grade {assignment.name}`, or type the missing score in its {table.GRADES}."
+            f"`grader grade {assignment.name}`, or type the missing score in "
+            f"results/{assignment.name}/{GRADES}."
         )
         items.append((f"{withheld} of {len(marks)}", why))
     if waiting := sum(bool(mark.unmarked) for mark in marks):
@@ -97,7 +98,7 @@ def show(run: Run) -> None:
         for who, why in items:
             console.print(Text.assemble("  ", (who, "yellow"), ": ", why), soft_wrap=True)
     folder = run.course.results(run.assignment.name)
-    console.print(f"Grades: {folder / table.GRADES}", soft_wrap=True)
+    console.print(f"Grades: {folder / GRADES}", soft_wrap=True)
     console.print(f"The class at a glance: {folder / INDEX}", soft_wrap=True)
 
 

@@ -19,10 +19,7 @@ from grader.course.grading.workers import Job, grade_all
 from grader.course.grading.writing import Finder
 from grader.course.settings import Assignment
 from grader.course.stored import Stored
-from grader.course.submissions import (
-    Submission,
-    read_submissions,
-)
+from grader.course.submissions import Submission, read_submissions
 from grader.errors import UserError
 from grader.nbgrader import gradebook, recording, released
 
@@ -100,7 +97,7 @@ def _prepare(course: Course, assignment: Assignment, sandbox: Sandbox) -> Job:
     seed = course.seed()
     key_prints = [keys.fingerprint(name, seed) for name in assignment.scheme.points]
     marking = stored.fingerprint(key_prints, assignment.limits, _engine_print(), notebook)
-    finder = Finder(notebook, course.root / "kits" / f"{assignment.name}.zip")
+    finder = Finder(notebook, course.kit(assignment.name))
     setup = f"{marking} {sandbox.kind()} {sandbox.versions()}"
     return Job(course, assignment, notebook, finder, sandbox.kind(), marking, setup)
 

@@ -15,7 +15,7 @@ from grader.course.schema import did_you_mean
 from grader.course.submissions import read_submissions
 from grader.errors import UserError
 from grader.lms.grid import id_key
-from grader.nbgrader import gradebook, manual
+from grader.nbgrader import gradebook
 from grader.nbgrader.gradebook import Entry
 
 
@@ -39,11 +39,11 @@ def merge(course: Course, name: str, files: Sequence[Path], replace: bool = Fals
             given = _collect(rows, desk, entries, set(results), replace)
             for (student, item), each in given.items():
                 if each.points is not None:
-                    manual.set_score(database, entries[student].grades[item], each.points)
+                    gradebook.set_score(database, entries[student].grades[item], each.points)
                 if each.comments:
-                    comment = manual.comment_on(entries[student], item)
+                    comment = entries[student].comment_on(item)
                     texts = [*([] if replace else [comment.manual or ""]), *each.comments]
-                    manual.set_comment(database, comment, "\n\n".join(_distinct(texts)))
+                    gradebook.set_comment(database, comment, "\n\n".join(_distinct(texts)))
         marks = publish(course, desk.assignment, submissions, results)
     scored = sum(each.points is not None for each in given.values())
     waiting = sum(len(mark.unmarked) for mark in marks)
@@ -120,7 +120,7 @@ def _roll(desk: Desk, entries: dict[str, Entry]) -> list[dict[str, set[str]]]:
     for mark in desk.marks:
         exact[mark.student].add(mark.student)
         hidden = alias(entries[mark.student]) if mark.student in entries else ""
-        for key in filter(None, (mark.student, mark.identity.id, *mark.aliases, hidden)):
+        for key in filter(None, (mark.student, mark.identity.id, *mark.identity.aliases, hidden)):
             ids[id_key(key)].add(mark.student)
         names[fold(mark.name)].add(mark.student)
     return [exact, ids, names]

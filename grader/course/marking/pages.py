@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.folder import Course, keep_out_of_git, write_if_changed
+from grader.course.folder import Course, write_if_changed
 from grader.course.grading.writing import Finder, Writing
 from grader.course.identity import safe_name
 from grader.course.marks import Mark, read_marks
 from grader.course.pages.markdown import rendered
 from grader.course.pages.results import questions_of
+from grader.course.privacy import keep_out_of_git
 from grader.course.stored import fingerprint
 from grader.course.submissions import digest_of
 from grader.errors import UserError
@@ -131,9 +132,7 @@ def _shown(item: str, mark: Mark, work: Work, entry: Entry, hide_names: bool) ->
     answer = work.writing.answers.get(item, "")
     other = work.writing.elsewhere(not hide_names, _MOST_OTHER_TEXT)
     if hide_names:  # Work is often signed. In an answer, a lone "Adam" may be the optimiser.
-        words = filter(
-            None, (mark.name, mark.student, mark.identity.id, *mark.aliases, *mark.name.split())
-        )
+        words = filter(None, (mark.student, *mark.identity.labels, *mark.name.split()))
         other = re.sub(rf"(?i)\b({'|'.join(map(re.escape, words))})\b", "…", other)
         answer = answer.replace(mark.name, "…") if " " in mark.name else answer
     return {

@@ -9,15 +9,13 @@ import sys
 from pathlib import Path
 from sqlite3 import Connection
 
-from grader.course.folder import Course, write_if_changed
+from grader.course.folder import GRADES, Course, write_if_changed
 from grader.course.marking.rows import Row, number_in, points_in, read_rows, refuse
 from grader.course.settings import Assignment
 from grader.course.submissions import read_submissions
 from grader.errors import UserError
-from grader.nbgrader import gradebook, manual
+from grader.nbgrader import gradebook
 from grader.nbgrader.gradebook import Entry, Grade
-
-GRADES = "grades.csv"
 
 History = dict[str, dict[str, list[str]]]
 """By student and column, with the latest value last."""
@@ -86,7 +84,7 @@ def take_typed(course: Course, assignment: Assignment, database: Connection) -> 
             problems.append(f"{row.where}: {error}")
     refuse(problems, outcome)
     for grade, points in typed.items():
-        manual.set_score(database, grade, points - (grade.extra or 0))
+        gradebook.set_score(database, grade, points - (grade.extra or 0))
     if typed:
         print(f"Marks typed into {GRADES}, now in the gradebook: {len(typed)}.", file=sys.stderr)
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 
 from grader.course.marks import Mark
 from grader.course.pages.feedback import status_of
-from grader.course.pages.table import concerns
 from grader.course.settings import Assignment
 from grader.i18n import speaking
 from grader.result import ExerciseResult
@@ -69,7 +68,7 @@ def class_page(assignment: Assignment, marks: Sequence[Mark]) -> bytes:
             counts={n: Counter(each[n] for each in statuses.values()) for n in assignment.maxima},
             groups=_groups(marks),
             credit_line=lambda keys: _credit_line(assignment, keys),
-            attention=[(mark, reasons) for mark in ranked[::-1] if (reasons := concerns(mark))],
+            attention=[(mark, reasons) for mark in ranked[::-1] if (reasons := mark.concerns)],
         )
     return page.encode(errors="replace")
 
