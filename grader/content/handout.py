@@ -16,6 +16,7 @@ from html import escape
 from pathlib import Path
 
 from grader.content import catalog
+from grader.content.wording import decimals
 from grader.errors import UserError
 from grader.i18n import _, current_language
 
@@ -94,7 +95,7 @@ def label(section: Section, points: Mapping[str, float]) -> str:
     if name not in points:
         return _("Exercise") if section.exercise else _("Question to think about")
     kind = _("Exercise") if section.exercise else _("Question")
-    return f"{kind} · " + _("Points: {points:g}").format(points=points[name])
+    return f"{kind} · " + decimals(_("Points: {points:g}").format(points=points[name]))
 
 
 @cache

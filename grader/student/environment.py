@@ -131,7 +131,8 @@ def _create(folder: Path, *options: str) -> None:
     """With the virtualenv that nox brings, wherever that was installed."""
     from virtualenv import cli_run
 
-    logging.getLogger("virtualenv").setLevel(logging.ERROR)  # nox shows every level.
+    for library in ("virtualenv", "distlib"):
+        logging.getLogger(library).setLevel(logging.ERROR)  # nox shows every level.
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         plain = ["--clear", "--activators", "", "--no-periodic-update", "--app-data", scratch]
         cli_run([str(folder), *plain, *options], setup_logging=False)

@@ -1,5 +1,8 @@
 import pytest
 
+from grader.i18n import speaking
+from grader.result import ExerciseResult
+from grader.student.page import exercise_card
 from tests.learners import code
 
 WORDS = {"en": "ε is inside the square root", "fr": "sous la racine"}
@@ -30,3 +33,11 @@ def test_an_experiment_that_cannot_run_says_why(grader, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Not drawn, since adam did not get through its checks: a division by zero" in page
     assert 'class="line fault" data-line="2"' in page
+
+
+def test_code_in_a_message_keeps_its_decimal_points():
+    result = ExerciseResult("mean", "failed", 0, 5, "", "Not 2.5\n    other.add(1.5)")
+    with speaking("fr"):
+        card = exercise_card(result, [])
+    assert "Not 2,5" in card
+    assert "    other.add(1.5)</pre>" in card
