@@ -23,7 +23,7 @@ from grader.author.keys import sources_digest
 from grader.author.mutations import Mutant, Mutator, Runaway, causes, given_otherwise
 from grader.author.slips import RANKS
 from grader.content.exercise import Check, Exercise
-from grader.judge import patterns
+from grader.judge import difference
 from grader.judge.comparison import NO_VALUE, matching_rows, trace_tolerances
 from grader.judge.key import PUBLIC_SEED, Key, Sample
 from grader.judge.parts import PartedAnswer, Table
@@ -254,7 +254,7 @@ def _floats(tree: Any) -> list[Array]:
 
 def _sample(authored: Authored, exercise: Exercise, check: str, case: Arguments) -> Sample:
     draft = Sample(check, 0, case, np.empty(0), parted=True)
-    given = patterns.inputs(PartedAnswer(draft, draft.expected))
+    given = difference.inputs(PartedAnswer(draft, draft.expected))
     with authored.blamed(f"In the check {check}, with {given}:"):
         try:
             expected = plain.call(authored.solution, case, **exercise.calling)
@@ -363,7 +363,7 @@ def _require_agreement(authored: Authored, exercise: Exercise, samples: list[Sam
             with authored.blamed(f"In the check {wrong.sample.check}:"):
                 if isinstance(wrong.outcome, Failure):
                     plain.call(function, wrong.sample.arguments, **exercise.calling)
-                seen = patterns.describe([wrong]).replace("Yours is", "It is")
+                seen = difference.describe([wrong]).replace("Yours is", "It is")
                 raise Slip(f"{cause} {seen}")
 
 

@@ -22,7 +22,7 @@ _TESTS = {
     "reversed_test": [(ast.Lt, ast.Gt), (ast.LtE, ast.GtE), (ast.Eq, ast.NotEq)],
 }
 _OPERANDS = {ast.Mult: "no_factor", ast.Div: "no_division", ast.Pow: "no_power", ast.Mod: "no_wrap"}
-_COUNT = r"len\(.*\)|.*\.shape(\[.*\])?|.*\.size(\(.*\))?"
+_COUNT = r"(self\.)?(n|count)|len\(.*\)|.*\.shape(\[.*\])?|.*\.size(\(.*\))?"
 _EMPTY = r"[-(\[{0., }\])]+|None|False|\w+\(\)|\w+\.zeros.*"
 
 
@@ -53,15 +53,14 @@ def _fits(pattern: Any, node: Any, found: dict[str, Any]) -> bool:
     """Also notes in `found` what each letter stands for."""
     if isinstance(pattern, ast.Name):
         return isinstance(found.setdefault(pattern.id, node), ast.expr)
-    if type(pattern) is not type(node):
-        return False
-    if isinstance(pattern, ast.Call):
-        return called(pattern) == called(node) and _fits(pattern.args, _operands(node), found)
     if isinstance(pattern, list):
         return len(pattern) == len(node) and all(map(_fits, pattern, node, [found] * len(node)))
-    if isinstance(pattern, ast.AST):
-        return all(_fits(v, getattr(node, k, None), found) for k, v in ast.iter_fields(pattern))
-    return bool(pattern == node)
+    if not isinstance(pattern, ast.AST) or type(pattern) is not type(node):
+        return bool(pattern == node)
+    if isinstance(node, ast.Call):
+        wanted = [called(pattern), *vars(pattern)["args"]]
+        return _fits(wanted, [called(node), *_operands(node)], found)
+    return all(_fits(v, getattr(node, k, None), found) for k, v in ast.iter_fields(pattern))
 
 
 def _code(template: str, **nodes: Any) -> Any:
@@ -163,8 +162,9 @@ def _in_expression(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[C
             is_mask = _is(r".*[<>=]=? .*", index, scope) or isinstance(index, ast.UnaryOp)
             is_nan = re.search("isnan|isna|notna|isfinite", ast.unparse(index))
             yield "missing_values:" if is_nan else "no_condition:" if is_mask else "no_step", value
-        case ast.Lambda(body=ast.Tuple([first, *_]) as key):
-            yield "ties", _with(node, body=_with(key, elts=[first]))
+        case ast.Lambda(body=ast.Tuple([a, b, *_])):
+            for key in ("a", "(a, _key(lambda x, y: int(x < y) - int(x > y))(b))"):
+                yield "ties", _with(node, body=_code(key, a=a, b=b))
         case ast.ListComp() | ast.GeneratorExp() | ast.SetComp() | ast.DictComp():
             if any(each.ifs for each in node.generators):
                 unfiltered = [_with(each, ifs=[]) for each in node.generators]

@@ -11,9 +11,9 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cmp_to_key, partial
 from itertools import combinations, product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -84,11 +84,10 @@ class Mutator:
             raise Runaway
 
     def built(self) -> Function:
-        namespace: dict[str, Any] = self._namespace | {"_turn": self._turn, "_np": np}
+        namespace = self._namespace | {"_turn": self._turn, "_np": np, "_key": cmp_to_key}
         with warnings.catch_warnings(action="ignore"):
             exec(compile(ast.fix_missing_locations(self._tree), "<mutant>", "exec"), namespace)
-        function: Function = namespace[self._name]
-        return function
+        return cast(Function, namespace[self._name])
 
     def mutants(self) -> Iterator[Mutant]:
         before = ast.unparse(self._tree).split("\n")

@@ -28,6 +28,8 @@ TITLES = {
     "other_axis": N_("an operation runs along the wrong axis"),
     "no_axis": N_("an operation takes the whole array, in place of each row or column"),
     "other_order": N_("something is sorted or taken in the opposite order"),
+    "other_key": N_("things are compared by another key"),
+    "complement": N_("a value is confused with its complement, 1 − x"),
     "not_sorted": N_("something is not sorted"),
     "other_count": N_("all items are counted in place of the distinct ones, or the reverse"),
     "angle_unit": N_("degrees and radians are confused"),
@@ -78,13 +80,14 @@ VAGUE = RANKS["argument_left_out"]
 HARMLESS = {
     *("brackets", "no_axis", "no_step", "not_copied", "not_in_place", "other_option", "ties"),
     *("other_sequence", "other_size", "other_start", "other_variable", "other_function"),
-    *("other_rounding", "other_power", "operands_swapped", "reshape_for_transpose"),
+    *("other_rounding", "other_power", "operands_swapped", "reshape_for_transpose", "other_key"),
 }
 """A right answer often survives these, so they are no sign of a weak check."""
 
 REWRITES = {
     "term_sign": "a + b -> a - b; a - b -> a + b; a - b ~> b - a",
-    "no_term": "a - b -> -b; 1 - a ~> a; log1p(a) -> _np.log(a)",
+    "no_term": "a - b -> -b; log1p(a) -> _np.log(a)",
+    "complement": "1 - a ~> a",
     "times_for_over": "a * b -> a / b; a / b -> a * b",
     "whole_division": "a / b -> a // b; a // b -> a / b",
     "other_rounding": "a // b -> -(-a // b); -(-a // b) -> a // b",
@@ -177,6 +180,7 @@ OPTIONS: dict[str, tuple[str, list[Any]]] = {
     "reverse": ("other_order", [False, True]),
     "how": ("other_join", ["inner", "left", "outer"]),
     "side": ("boundary", ["left", "right"]),
+    "key": ("other_key", []),
     "keep": ("ties", ["first", "last"]),
     "method": ("ties", ["average", "min", "max", "first", "dense"]),
     "ord": ("other_norm", [1, 2, float("inf")]),

@@ -9,7 +9,7 @@ import numpy as np
 from grader.content.exercise import Exercise, Trial
 from grader.content.wording import contrast, shown, shown_arguments
 from grader.i18n import N_, _
-from grader.judge import patterns
+from grader.judge import difference, patterns
 from grader.judge.comparison import MALFORMED, Answer, matching_rows, trace_tolerances
 from grader.judge.evidence import Evidence
 from grader.judge.failures import describe_failure, failure_names, name_failure
@@ -75,12 +75,12 @@ def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Dia
         failure = evidence.failures[0]
         seen = describe_failure(failure)
         if failure.kind == "raised":
-            given = _("The input was: {arguments}").format(arguments=patterns.inputs(failed[0]))
+            given = _("The input was: {arguments}").format(arguments=difference.inputs(failed[0]))
             seen = f"{seen}\n{given}"
         cause = _failure_symptoms(evidence) or name_failure(failure)
         is_whole = False
     else:
-        seen = patterns.describe(answers)
+        seen = difference.describe(answers)
         cause, is_whole = patterns.patterns(answers)
         if not is_whole and not declared and (guess := _guess(evidence.key, answers, known)):
             cause = [each for each in cause if each.id in patterns.KEPT_BESIDE_A_CAUSE] + guess

@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from grader.content.exercise import Exercise
-from grader.content.wording import contrast
 from grader.i18n import _
 from grader.judge.comparison import MALFORMED
 from grader.judge.key import Known
@@ -39,7 +38,7 @@ NAMES = [*WHOLE, *PARTIAL]
 Change = Callable[[Piece], Any]
 Finding = tuple[str, dict[str, Any]]
 """The name of a pattern, and what fills its title."""
-KEPT_BESIDE_A_CAUSE = {*WHOLE, "not_finite"}
+KEPT_BESIDE_A_CAUSE = {*WHOLE, "not_finite", "constant_factor", "constant_offset"}
 
 
 def patterns(answers: Sequence[PartedAnswer]) -> tuple[list[Known], bool]:
@@ -120,14 +119,14 @@ def _findings(wrong: list[Piece]) -> Iterator[Finding]:
         yield "part_none" if wrong[0].part else "nothing_returned", {}
     elif all(piece.comparable for piece in wrong):
         yield from _in_values(wrong)
-    elif all(_form(piece.expected) != _form(piece.obtained) for piece in wrong):
+    elif all(form_of(piece.expected) != form_of(piece.obtained) for piece in wrong):
         if all(piece.expected is not None for piece in wrong):
             yield "wrong_form", {}
-    elif all(_form(piece.expected) == _form(piece.obtained) for piece in wrong):
+    elif all(form_of(piece.expected) == form_of(piece.obtained) for piece in wrong):
         yield from _in_layout(wrong)
 
 
-def _form(value: Any) -> object:
+def form_of(value: Any) -> object:
     if isinstance(value, Table):
         return Table, value.names is None
     return list if isinstance(value, list | tuple | np.ndarray) else type(value)
@@ -172,7 +171,7 @@ def _letters(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def _items(value: Any) -> list[Any]:
+def items_of(value: Any) -> list[Any]:
     """The rows, the keys or the members."""
     if isinstance(value, Table):
         rows = zip(*hashable(value.columns), strict=True)
@@ -182,7 +181,7 @@ def _items(value: Any) -> list[Any]:
 
 
 def _in_items(wrong: list[Piece]) -> Iterator[Finding]:
-    pairs = [(_items(piece.expected), _items(piece.obtained)) for piece in wrong]
+    pairs = [(items_of(piece.expected), items_of(piece.obtained)) for piece in wrong]
     if not isinstance(wrong[0].expected, dict | frozenset):
         ends: dict[str, Callable[[list[Any], list[Any]], bool]] = {
             "reversed": lambda e, o: o == e[::-1],
@@ -209,13 +208,14 @@ def _in_values(wrong: list[Piece]) -> Iterator[Finding]:
     obtained = np.concatenate([piece.obtained.ravel() for piece in wrong]) + 0.0
     if (np.isfinite(expected) & ~np.isfinite(obtained)).any():
         yield "not_finite", {}
-    if all(np.isnan(piece.expected[~piece.agreement]).all() for piece in wrong):
-        yield "nan_lost", {}
+    missed = np.concatenate([piece.expected[~piece.agreement] for piece in wrong])
     usable = np.isfinite(expected) & (expected != 0)
     variety = len(np.unique(np.abs(expected[usable])))
     if variety > 2:
         changes = _changes(wrong[0], expected[usable].real, obtained[usable].real)
         yield from ((name, values) for name, values, change in changes if _holds(wrong, change))
+    if len(missed) > 5 and len(np.unique(missed)) == 1 and variety > 1:
+        yield "one_value", {"value": shown(missed[0].item())}
     if all(piece.expected.ndim for piece in wrong):
         for early, late in permutations((slice(-1), slice(1, None))) if variety > 5 else ():
             if all(_same(p, p.expected[early], p.obtained[late]) for p in wrong):
@@ -346,49 +346,3 @@ def _in_places(wrong: list[Piece]) -> Iterator[Finding]:
             yield "first_entry", {}
         if all(piece.expected.ndim == 1 and piece.agreement[:-1].all() for piece in wrong):
             yield "last_entry", {}
-
-
-def describe(answers: Sequence[PartedAnswer]) -> str:
-    """The first wrong value, and the parts that are always right."""
-    pieces = [piece for answer in answers for piece in answer.aligned]
-    wrong = [piece for piece in pieces if not piece.right]
-    text = _difference(wrong[0])
-    spoilt = {piece.part for piece in wrong}
-    sound = dict.fromkeys(piece.label for piece in pieces if piece.part not in spoilt)
-    if sound and "" not in spoilt:
-        text += " " + _("Right in every case: {parts}.").format(parts=", ".join(sound))
-    return text
-
-
-def inputs(answer: PartedAnswer | Piece) -> str:
-    given = answer.sample.arguments.items()
-    return ", ".join(f"{name}={shown(read(tree))}" for name, tree in given) or "()"
-
-
-def _difference(piece: Piece) -> str:
-    expected, obtained, place = piece.expected, piece.obtained, piece.where
-    if isinstance(expected, Raised):
-        text = _("With {arguments}, your code should raise {name}.")
-        return text.format(arguments=inputs(piece), name=expected.name)
-    values = {"expected": shown(expected), "obtained": shown(obtained)}
-    if piece.comparable:
-        index = tuple(np.argwhere(~np.atleast_1d(piece.agreement))[0].tolist())[: expected.ndim]
-        place += f"[{piece.labels[index[0]]!r}]" if piece.labels else str(list(index) or "")
-        one, other = expected[index].item(), obtained[index].item()
-        values = {"expected": shown(one), "obtained": shown(other)}
-        if isinstance(one, float) and isinstance(other, float):
-            values = contrast(one, other)
-    elif values["expected"] == values["obtained"] and _form(expected) == _form(obtained):
-        # Both are cut short, so show where they part.
-        if isinstance(expected, Table):
-            expected, obtained, place = expected.index, obtained.index, place + ".index"
-        rows = (x if isinstance(x, str) else _items(x) for x in (expected, obtained))
-        for n, (one, other) in enumerate(zip(*rows, strict=False)):
-            if one != other:
-                values, place = {"expected": shown(one), "obtained": shown(other)}, f"{place}[{n}]"
-                break
-    part = piece.label
-    if place:
-        part = _("entry {index} of {part}").format(index=place, part=part)
-    text = _("With {arguments}, {part} should be {expected}. Yours is {obtained}.")
-    return text.format(arguments=inputs(piece), part=part, **values)

@@ -26,12 +26,7 @@ WHOLE = {
     ),
     "angle_unit": (
         N_("{part} is {factor} times the right one, as between degrees and radians"),
-        _FORM,
-    ),
-    "constant_factor": (N_("{part} is {factor} times the right one"), _CONSTANT),
-    "constant_offset": (
-        N_("{part} is off by {offset}"),
-        N_("Look for a stray or missing term, or a count that starts elsewhere."),
+        _CONSTANT,
     ),
     "squared": (N_("{part} is the square of the right one"), _APPLIED),
     "rooted": (N_("{part} is the square root of the right one"), _APPLIED),
@@ -80,6 +75,11 @@ WHOLE = {
 }
 # These leave room for a cause.
 PARTIAL = {
+    "constant_factor": (N_("{part} is {factor} times the right one"), _CONSTANT),
+    "constant_offset": (
+        N_("{part} is off by {offset}"),
+        N_("Look for a stray or missing term, or a count that starts elsewhere."),
+    ),
     "wrong_form": (N_("{part} has the wrong form"), _FORM),
     "wrong_shape": (N_("{part} has the wrong shape"), N_("Look at the axis of each operation.")),
     "reordered": (N_("{part} has the right items in another order"), _ORDER),
@@ -92,7 +92,7 @@ PARTIAL = {
             "number."
         ),
     ),
-    "nan_lost": (N_("{part} has a number where a missing value belongs"), _FORM),
+    "one_value": (N_("{part} is wrong only where it should be {value}"), _FORM),
     "lagged": (N_("the entries of {part} are one place too early or too late"), _ENDS),
     "proportional": (N_("{part} is right up to a factor that depends on the input"), _SCALE),
     "row_factors": (N_("each row of {part} is right up to a factor"), _SCALE),

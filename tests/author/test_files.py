@@ -397,12 +397,12 @@ def answer(expected, obtained):
 @settings(max_examples=200)
 @given(VALUES, VALUES)
 def test_any_plain_value_travels_and_any_two_can_be_compared(value, other):
-    from grader.judge import patterns
+    from grader.judge import difference, patterns
 
     with np.errstate(all="ignore"):
         assert all(piece.right for piece in answer(value, carried(value)).pieces)
         if not (compared := answer(value, other)).right:
-            assert patterns.describe([compared]) and np.isfinite(compared.trace)
+            assert difference.describe([compared]) and np.isfinite(compared.trace)
             patterns.patterns([compared] * 3)
 
 
