@@ -212,7 +212,7 @@ def _in_values(wrong: list[Piece]) -> Iterator[Finding]:
     usable = np.isfinite(expected) & (expected != 0)
     variety = len(np.unique(np.abs(expected[usable])))
     if variety > 2:
-        changes = _changes(wrong[0], expected[usable].real, obtained[usable].real)
+        changes = _changes(wrong, expected[usable].real, obtained[usable].real)
         yield from ((name, values) for name, values, change in changes if _holds(wrong, change))
     if len(missed) > 5 and len(np.unique(missed)) == 1 and variety > 1:
         yield "one_value", {"value": shown(missed[0].item())}
@@ -249,7 +249,7 @@ _UNITS: dict[str, list[float]] = {
 
 
 def _changes(
-    first: Piece, expected: Any, obtained: Any
+    wrong: list[Piece], expected: Any, obtained: Any
 ) -> Iterator[tuple[str, dict[str, Any], Change]]:
     """Ways in which right values may have been altered at the very end, the plainest first."""
 
@@ -266,8 +266,9 @@ def _changes(
     for name, usual in _UNITS.items():
         if any(math.isclose(factor, x**power, rel_tol=1e-4) for x in usual for power in (1, -1)):
             yield name, *constant
-    for size, count in _sizes(first):
-        n = count(first)
+    # One case has one factor, however many values it has: two may fit a size by chance.
+    for size, count in _sizes(wrong[0]) if len(wrong) > 2 else ():
+        n = count(wrong[0])
         values = {"n": n, "size": size}
         yield "times_size", values, scaling(count)
         yield "over_size", values, scaling(lambda p: 1 / count(p))  # noqa: B023

@@ -285,6 +285,26 @@ def test_no_cause_is_named_on_evidence_that_would_fit_another(drafted):
     assert gate.verdict("shrunk", lambda x, k: (x - k, x < k - 0.9), key).mistakes == ["one_part"]
 
 
+def test_a_factor_that_fits_a_size_in_two_cases_is_not_blamed_on_it(drafted):
+    drafted(
+        "doubled",
+        """
+        from grader.author import exercise
+
+        def lengths(rng):
+            yield from ({"x": rng.normal(size=n)} for n in (3, 4, 5, 6))
+
+        @exercise(points=1, checks=[lengths])
+        def doubled(x):
+            return 2 * x
+        """,
+    )
+    key = Keys.public()["doubled"]
+    twice = gate.verdict("doubled", lambda x: 2 * x * (len(x) if len(x) < 5 else 1), key)
+    assert "times_size" not in twice.mistakes
+    assert "times_size" in gate.verdict("doubled", lambda x: 2 * x * len(x), key).mistakes
+
+
 SPREAD = """
     import numpy as np
     from grader.author import exercise
