@@ -54,6 +54,8 @@ def _lines(mark: Mark, whole: bool) -> list[str]:
         lines.append(" – ".join(filter(None, (_score(name, points, out_of), *remarks))))
     if mark.penalty:
         lines.append(_("Late penalty: {points}").format(points=number(-mark.penalty)))
+    if scaled is not None and mark.lms_maximum not in (None, mark.assignment.maximum):
+        lines.append(_score(_("Total before scaling"), mark.total or 0, mark.assignment.maximum))
     return lines
 
 

@@ -78,6 +78,7 @@ SHEETS = {
 def comment_pattern(login):
     scores = zip(("conditioning", "steps_to_shrink", "sgd"), POINTS[login], (5, 3, 2), strict=True)
     lines = "".join(f"{name}: {got} / {most}( – [^<]+)? <br>" for name, got, most in scores)
+    lines += f"Total before scaling: {sum(POINTS[login])} / 10 <br>"
     total = 2 * sum(POINTS[login])
     return rf"<p>Automatic feedback: {total} / 20 <br>{lines}\[[0-9a-f]{{8}}\]</p>"
 
