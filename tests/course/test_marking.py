@@ -169,6 +169,13 @@ def test_one_bad_line_is_named_and_nothing_changes(course, line, cause):
     assert dump(course) == before
 
 
+def test_a_column_of_words_is_taken_or_named(course, capsys):
+    take(course, "student,item,points,Commentaires,notes\nada,large_beta,2,Bien vu,Ask Bob\n")
+    assert "Bien vu" in str(dump(course))
+    assert "Ask Bob" not in str(dump(course))
+    assert "Columns not read: 'notes'." in capsys.readouterr().out
+
+
 def test_a_mark_is_replaced_when_asked(course):
     take(course, HEADER + "ada,large_beta,1,Non")
     take(course, HEADER + "ada,large_beta,3,Oui", replace=True)

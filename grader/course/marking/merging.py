@@ -18,6 +18,8 @@ from grader.lms.grid import id_key
 from grader.nbgrader import gradebook
 from grader.nbgrader.gradebook import Entry
 
+_COMMENTS = ("comment", "comments", "commentaire", "commentaires", "feedback")
+
 
 @dataclass
 class Given:
@@ -48,6 +50,9 @@ def merge(course: Course, name: str, files: Sequence[Path], replace: bool = Fals
     scored = sum(each.points is not None for each in given.values())
     waiting = sum(len(mark.unmarked) for mark in marks)
     print(f"{name}: marks taken in: {scored}. Written answers still to mark: {waiting}.")
+    filled = {title for row in rows for title, cell in row.cells.items() if cell}
+    if unread := sorted(filled - {"student", "item", "points", "work", *_COMMENTS}):
+        print(f"Columns not read: {', '.join(map(repr, unread))}. Comments go under 'comment'.")
 
 
 def _distinct(texts: list[str]) -> Iterator[str]:
@@ -64,7 +69,7 @@ def _collect(
     given: dict[tuple[str, str], Given] = defaultdict(Given)
     problems = []
     for row in rows:
-        typed, comment = row.cells.get("points", ""), row.cells.get("comment", "")
+        typed, comment = row.cells.get("points", ""), _comment(row)
         if not (typed or comment):
             continue
         try:
@@ -94,6 +99,10 @@ def _collect(
             problems.append(f"{row.where}: {error}")
     refuse(problems, "Nothing was changed.")
     return given
+
+
+def _comment(row: Row) -> str:
+    return "\n\n".join(filter(None, map(row.cells.get, _COMMENTS)))
 
 
 def _require_whole(row: Row, points: str, comment: str) -> None:
