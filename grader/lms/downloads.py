@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from grader.content import catalog
@@ -28,7 +28,11 @@ _VERSION = (
 )
 _EXTENSIONS = re.compile(r"(\.(py|ipynb|tar))?\.[^.]+$", re.IGNORECASE)
 # Moodle's VPL keeps what it printed of an attempt in a second folder.
-_DATED = re.compile(r"(2\d{3}-\d\d-\d\d)[-_ T](\d\d)[-_:.h]?(\d\d)(?:[-_:.]?(\d\d))?(\.ceg)?/(.*)")
+_DATED = re.compile(
+    r"(?=\d{4}\D\d\d\D|\d{8}\D\d{6})"  # 20230115 and 2023-0115 may be students' numbers.
+    r"(20\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-2]\d|3[01])"
+    r"(?:[-_ T](?P<hour>\d\d)[-_:.h]?(\d\d)(?:[-_:.m]?(\d\d)s?)?(Z)?)?(\.ceg)?/(.*)"
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,7 @@ def _in_plain_folder(members: list[Member], path: Path) -> dict[Member, Place]:
     is_zipped = path.is_file() and len({_entry(name, outer) for name in names}) > 1
     if not (is_zipped or _rivals(code, outer, "/")):
         outer = min(outer, int(deepest[:1] == [path.name.removesuffix(".zip")]))
-    elif outer and all(_DATED.match(name.split("/", outer)[-1]) for name in names):
+    elif outer and all(_is_timed(name.split("/", outer)[-1]) for name in names):
         outer -= 1
     wrapper = "".join(f"{folder}/" for folder in deepest[:outer])
     inside = {m: m.name.removeprefix(wrapper) for m in members if m.name.startswith(wrapper)}
@@ -134,16 +138,35 @@ def _in_plain_folder(members: list[Member], path: Path) -> dict[Member, Place]:
         if entry not in ("", "..") and not is_loose:
             student = entry if slash else _EXTENSIONS.sub("", entry)
             places[member] = Place(Identity(id=student), rest if slash else entry)
-    # Dated folders are attempts where a student has nothing else.
-    undated = {p.identity for p in places.values() if not _DATED.match(p.path)}
+    places |= _attempts(places)
+    latest = {p.identity: p.attempt for p in sorted(places.values(), key=lambda p: p.attempt)}
+    counted = {m for m, p in places.items() if p.attempt == latest[p.identity]}
+    _refuse_classes(path, [member for member in code if member in counted], outer)
+    return places
+
+
+def _is_timed(path: str) -> bool:
+    """Folders named by a day alone may as well be classes as one student's attempts."""
+    return bool((found := _DATED.match(path)) and found["hour"])
+
+
+def _attempts(places: dict[Member, Place]) -> dict[Member, Place]:
+    """Dated folders are attempts where a student has no other code. Papers go with the latest."""
+    undated = {p.identity for p in places.values() if _is_code(p.path) and not _DATED.match(p.path)}
+    dated = {}
     for member, place in places.items():
         if place.identity not in undated and (found := _DATED.match(place.path)):
-            time = f"{found[1]} {found[2]}:{found[3]}:{found[4] or '00'}"
-            places[member] = Place(
-                place.identity, found[6] * (not found[5]), time, only_reading(time)
-            )
-    _refuse_classes(path, [m for m in code if m in places and not places[m].attempt], outer)
-    return places
+            *day, hour, minute, second, is_utc, is_printout, path = found.groups("")
+            text = "-".join(day) + f" {hour}:{minute}:{second or '00'}" * bool(hour)
+            if (time := only_reading(text)) and is_utc:
+                time = time.replace(tzinfo=UTC)
+            dated[member] = Place(place.identity, path * (not is_printout), text, time)
+    latest = {p.identity: p for p in sorted(dated.values(), key=lambda p: p.attempt)}
+    return {
+        member: dated.get(member) or replace(latest[place.identity], path=place.path)
+        for member, place in places.items()
+        if place.identity in latest
+    }
 
 
 def _refuse_classes(path: Path, code: list[Member], outer: int) -> None:
@@ -203,12 +226,13 @@ def _entry(member: str, outer: int) -> str:
 
 def delivery(files: dict[Member, Place], assignment: str) -> Delivery:
     attempts = {place.attempt: place.timestamp for place in files.values()}
-    latest = max(attempts, key=lambda attempt: attempts[attempt] or datetime.min)
+    is_plain = not next(iter(files.values())).identity.lms  # Its dates sort as they are written.
+    latest = max(attempts, key=None if is_plain else lambda each: attempts[each] or datetime.min)
     files = {member: place for member, place in files.items() if place.attempt == latest}
     # Canvas hangs feedback on one attachment: let it be the work itself.
     main = min(files.values(), key=lambda p: (not p.path.endswith(".ipynb"), not _is_code(p.path)))
     paths = [(p.path, member) for member, p in files.items() if p.path[-1:] not in ("", "/")]
-    if len(attempts) > 1 and None in attempts.values():
+    if len(attempts) > 1 and None in attempts.values() and not is_plain:
         problem: str | None = f"The latest attempt cannot be told among: {'; '.join(attempts)}."
     else:
         problem = _bad_path([path for path, _ in paths]) or first_problem([m for _, m in paths])

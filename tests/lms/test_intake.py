@@ -1,7 +1,7 @@
 import stat
 import unicodedata
 import zipfile
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
@@ -259,6 +259,28 @@ def test_dated_folders_are_attempts(others, given):
     )
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "time"),
+    [
+        ("2027-01-01", "2027-01-02", None),
+        ("20270101_100000", "20270102_090000", datetime(2027, 1, 2, 9)),
+        ("2027_01_02 08h30", "2027.01.02 09.00", datetime(2027, 1, 2, 9)),
+        ("2027-01-01T10-00-00Z", "2027-01-02T09-00-00Z", datetime(2027, 1, 2, 9, tzinfo=UTC)),
+    ],
+)
+def test_attempts_however_they_are_dated_and_with_papers_beside_them(earlier, later, time, given):
+    names = [f"{later}/new.py", f"{earlier}/old.py", "answers.pdf"]
+    found, _ = given({f"{who}/{name}": ANSWER for who in ("ann", "bob") for name in names})
+    assert files_of(found) == {who: ["answers.pdf", "new.py"] for who in ("ann", "bob")}
+    assert found["ann"].timestamp == time
+
+
+@pytest.mark.parametrize("ids", [["20230115", "20230116"], ["2023-0115", "2023-0116"]])
+def test_students_numbers_are_not_dates(ids, given):
+    found, _ = given({f"class/{number}/a.py": ANSWER for number in ids})
+    assert list(found) == ids
+
+
 def test_a_class_inside_other_folders(given):
     names = ["Sheet 1.csv", "notes.pdf", "Submissions/Roe_101/a.py", "Submissions/Poe_102/b.py"]
     found, _ = given({f"Sheet 1/{name}": ANSWER for name in names})
@@ -269,10 +291,11 @@ def test_a_class_inside_other_folders(given):
     "files",
     [
         dict.fromkeys(["week4/ann.py", "week4/bob.py"], ANSWER),
+        {f"A/2027-01-0{n}-10-00/{who}/a.py": ANSWER for n in (1, 2) for who in ("ann", "bob")},
         dict.fromkeys(["A/ann/a.py", "A/bob/a.py", "B/cy/a.py", "B/dan/a.py"], ANSWER),
         {"all.zip": zip_bytes({"ann/a.py": ANSWER.encode(), "bob/a.py": ANSWER.encode()})},
     ],
-    ids=["a lone folder", "sections", "a zip in a folder"],
+    ids=["a lone folder", "dated", "sections", "a zip in a folder"],
 )
 def test_a_class_is_never_taken_for_one_student(files, tmp_path):
     with pytest.raises(UserError, match="several students"):
