@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +68,10 @@ class HandIn:
     def candidates(self, name: str) -> list[Script]:
         """Of the attempts: the file that `submit` recorded, else the kit's, else all."""
         attempts = [script for script in self.scripts if script.attempts(name)]
-        recorded = tuple(f"/{each.file}" for each in self.records)
+        recorded = {path for each in self.records for path in each.paths}
         kit = self._kit and module_name(self._kit).replace(".", "_").casefold()
         return (
-            [script for script in attempts if f"/{script.name}".endswith(recorded)]
+            [script for script in attempts if script.name in recorded]
             or [script for script in attempts if _stem(script.name) == kit]
             or self.writers(name)
             or attempts
@@ -86,11 +87,11 @@ class HandIn:
         """Where an attempt sits in a cell that is not code."""
         start = re.compile(rf"^[ \t]*(def|class) +{name}\b", re.MULTILINE)
         for cell in (cell for script in self.scripts for cell in script.document.texts):
-            if found := start.search(cell.source):
+            for found in islice(start.finditer(cell.source), 10):
                 code = cell.source[found.start(1) :].partition("```")[0]
                 first = next(statements_in(replace(cell, source=code)))
-                if "\n" in first.fragment.source or first.node:
-                    return None if first.is_stub else cell.file
+                if ("\n" in first.fragment.source or first.node) and not first.is_stub:
+                    return cell.file
         return None
 
     def program(self, *names: str) -> Program | None:
@@ -198,7 +199,7 @@ def _stem(path: str) -> str:
 def _records(files: Sequence[File]) -> Iterator[record.Record]:
     for file in (file for file in files if posixpath.basename(file.name) == record.RECORD):
         try:
-            yield from filter(None, [record.read_record(file.read(2**17))])
+            yield from filter(None, [record.read_record(file.name, file.read(2**17))])
         except Damaged:
             continue
 

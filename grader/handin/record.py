@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import platform
+import posixpath
 import re
 import sys
 import zipfile
@@ -42,8 +43,8 @@ class Check:
 
 @dataclass(frozen=True)
 class Record:
-    file: str
-    """The one that is to count."""
+    paths: list[str]
+    """Of the file that is to count: in the upload, and beside it if a whole folder came in."""
     in_browser: bool
     checks: list[Check]
 
@@ -59,10 +60,11 @@ def versions() -> str:
 
 
 def digest(result: ExerciseResult) -> str:
-    """Without comments and spaces, which two Pythons may cut differently from a file."""
+    """Without comments and blank lines, which two Pythons may cut differently from a file."""
     start = re.compile(rf"^(def|class) +{result.id}\b", re.MULTILINE)
     own = [each for each in result.code if start.search(each.source)][-1:] or result.code
-    text = re.sub(r"#.*|\s", "", "\n".join(each.source for each in own))
+    lines = (line.partition("#")[0].rstrip() for each in own for line in each.source.split("\n"))
+    text = "\n".join(filter(None, lines))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -86,11 +88,13 @@ def packed(files: Mapping[str, bytes], counted: str, result: Result) -> bytes:
     return buffer.getvalue()
 
 
-def read_record(data: bytes) -> Record | None:
+def read_record(path: str, data: bytes) -> Record | None:
     with suppress(*_MALFORMED):
         record = json.loads(data)
         checks = list(map(_check, record["checks"]))
-        return Record(str(record["file"]), record["platform"] == "emscripten", checks)
+        upload = posixpath.dirname(path)
+        paths = [posixpath.join(f, record["file"]) for f in (upload, posixpath.dirname(upload))]
+        return Record(paths, record["platform"] == "emscripten", checks)
     return None
 
 

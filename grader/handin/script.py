@@ -17,11 +17,11 @@ class Script:
     def __init__(self, document: Document) -> None:
         self.document, self.name = document, document.name
         cells = [_NUMPY] * (document.notebook is not None) + [*document.cells]
-        self.statements = [statement for cell in cells for statement in statements_in(cell)]
-        known = [each for outer in self.statements for each in (*outer.tried_imports(), outer)]
-        self._place = {statement: place for place, statement in enumerate(known)}
+        own = (statement for cell in cells for statement in statements_in(cell))
+        self.statements = [each for outer in own for each in (*outer.guarded_imports(), outer)]
+        self._place = {statement: place for place, statement in enumerate(self.statements)}
         self._by_word = defaultdict(list)
-        for statement in known:
+        for statement in self.statements:
             for word in statement.words:
                 self._by_word[word].append(statement)
 
@@ -35,7 +35,7 @@ class Script:
         return [
             each
             for each in self._by_word.get(name, ())
-            if (name in each.binds and not each.is_literal)
+            if (name in each.binds and not each.is_value)
             or (each.reads & _UNSEEN_BINDERS and quoted.search(each.fragment.source))
         ]
 
@@ -47,7 +47,7 @@ class Script:
         ends = []
         for name in names:
             plain = [each for each in self.givers(name) if each.fragment.plain]
-            last = [each for each in plain if name in each.defined or each.is_import] or plain
+            last = [each for each in plain if name in each.defined] or plain
             ends += [self._place[each] for each in last[-1:]]
         end = max(ends, default=-1)
         kept = {each for each in self.statements if each.is_star}

@@ -8,11 +8,13 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from grader.handin.recovery import split_statements
 from grader.worker.broken import defined_in_broken, names_in_broken
+from grader.worker.imports import is_allowed
 from grader.worker.messages import Fragment
 
 _FILENAME = "<hand-in>"
@@ -20,6 +22,7 @@ _PARSING = threading.Lock()  # Python 3.11 shares one recursion counter between 
 _INVALID = (SyntaxError, ValueError, RecursionError, MemoryError)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_VALUES = (ast.Constant, ast.List, ast.ListComp, ast.Dict, ast.Tuple, ast.BinOp, ast.UnaryOp)
 warnings.filterwarnings("ignore", module=_FILENAME)
 
 
@@ -67,12 +70,16 @@ class Statement:
             return defined_in_broken(self.fragment.source)
         return [self.node.name] if isinstance(self.node, _DEFINITIONS) else []
 
-    def tried_imports(self) -> Iterator["Statement"]:
-        """Each on its own, since one that we refuse would hide the others of its `try`."""
-        for node in self.node.body if isinstance(self.node, ast.Try) else ():
-            if self.node and isinstance(node, _IMPORTS):
+    def guarded_imports(self) -> Iterator["Statement"]:
+        """The allowed ones of a `try` or a `with`, which one that we refuse would cut short."""
+        if isinstance(self.node, ast.Try | ast.With):
+            for node in (node for node in self.node.body if isinstance(node, _IMPORTS)):
                 line = self.fragment.line + node.lineno - self.node.lineno
-                yield Statement(Fragment(self.fragment.file, line, ast.unparse(node), True), node)
+                for alias in node.names:
+                    if is_allowed(getattr(node, "module", None) or alias.name):
+                        (single := copy(node)).names = [alias]
+                        source = ast.unparse(single)
+                        yield Statement(Fragment(self.fragment.file, line, source, True), single)
 
     @property
     def is_import(self) -> bool:
@@ -87,6 +94,13 @@ class Statement:
         """Whether it assigns a number, a string or the like."""
         is_assignment = isinstance(self.node, ast.Assign | ast.AnnAssign)
         return is_assignment and isinstance(getattr(self.node, "value", None), ast.Constant)
+
+    @property
+    def is_value(self) -> bool:
+        """Whether it assigns what can be no function, such as a list or a product."""
+        value = getattr(self.node, "value", None)
+        is_assignment = isinstance(self.node, ast.Assign | ast.AnnAssign | ast.AugAssign)
+        return is_assignment and isinstance(value, _VALUES) and len(self.binds) == 1
 
     @property
     def is_stub(self) -> bool:

@@ -63,7 +63,7 @@ class Engine:
         first = [readings.definitions(*task) for task in tasks]
         best = [readings.better(*task[:2], each) for task, each in zip(tasks, first, strict=True)]
         attempts = {name: [each for each in best if each.result.id == name] for name in names}
-        chosen = [max(each, key=lambda t: t.result.points) for each in attempts.values() if each]
+        chosen = [max(each, key=_standing) for each in attempts.values() if each]
 
         results = {each.result.id: with_remarks(each, handin.is_history) for each in chosen}
         # A whole file is still loaded, and a wrong answer costs the next one a new process.
@@ -75,12 +75,12 @@ class Engine:
                 result = holds.for_versions(results[name], handin.checks(name))
                 results[name] = _confirmed(result, tried, readings, self.secret)
         self.backend.reset()
-        exercises = [results.get(name) or self._unwritten(handin, name) for name in names]
-        return exercises, _notes(handin, chosen)
-
-    def _unwritten(self, handin: HandIn, name: str) -> ExerciseResult:
-        result = unstarted(catalog.exercise(name), self.scheme, handin.defines(name))
-        return holds.for_text_cell(result, handin.in_text_cell(name))
+        for name in names:
+            if name not in results:
+                results[name] = unstarted(catalog.exercise(name), self.scheme, handin.defines(name))
+            if results[name].status == "todo":
+                results[name] = holds.for_text_cell(results[name], handin.in_text_cell(name))
+        return [results[name] for name in names], _notes(handin, chosen)
 
 
 def _confirmed(shown: ExerciseResult, tried: Tried, runs: Readings, secret: Keys) -> ExerciseResult:
@@ -90,16 +90,18 @@ def _confirmed(shown: ExerciseResult, tried: Tried, runs: Readings, secret: Keys
     exercise = catalog.exercise(shown.id)
     seeded = replace(exercise, checks=[replace(each, headline=None) for each in exercise.checks])
     key = replace(secret[shown.id], published=[])
-    hidden = runs.judged(seeded, key, tried.script, tried.program).result
-    if hidden.status == "waiting":
-        return waiting(shown, hidden.summary, _("The grading inputs could not be tried here."))
-    checks = [
-        check if other.passed else replace(check, passed=False, points=0.0)
-        for check, other in zip(shown.checks, hidden.checks, strict=True)
-    ]
-    is_convention = shown.convention and (hidden.convention or hidden.status == "passed")
-    if checks == shown.checks and is_convention == shown.convention:
-        return shown
+    for _try in range(2):
+        hidden = runs.judged(seeded, key, tried.script, tried.program).result
+        if hidden.status == "waiting":
+            return waiting(shown, hidden.summary, _("The grading inputs could not be tried here."))
+        checks = [
+            check if other.passed else replace(check, passed=False, points=0.0)
+            for check, other in zip(shown.checks, hidden.checks, strict=True)
+        ]
+        is_convention = shown.convention and (hidden.convention or hidden.status == "passed")
+        if checks == shown.checks and is_convention == shown.convention:
+            return shown
+        runs.start_afresh()  # Another exercise may have changed the file's variables since.
     text = _(
         "Your function does worse on the grading inputs than on those of your own check, which are "
         "of the same kind. It must work for any values."
@@ -113,6 +115,10 @@ def _confirmed(shown: ExerciseResult, tried: Tried, runs: Readings, secret: Keys
         convention=False,
         checks=checks,
     )
+
+
+def _standing(tried: Tried) -> tuple[float, bool]:
+    return tried.result.points, tried.result.status != "todo"
 
 
 def _notes(handin: HandIn, chosen: Sequence[Tried]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grader.i18n import N_, _
 from grader.judge.key import Known
+from grader.worker.imports import WELL_KNOWN
 from grader.worker.messages import Failure, Limits
 
 # Each pattern is searched in "ExceptionName: text". The first that fits counts.
@@ -138,11 +139,6 @@ _MISSING_FILE = Known(
         "write the function without it."
     ),
 )
-# Any other module that cannot be imported is more likely a file that was left at home.
-_WELL_KNOWN = re.compile(
-    "torch|tensorflow|keras|jax|optax|autograd|sklearn|xgboost|lightgbm|pandas|polars|numba|sympy"
-    "|matplotlib|seaborn|statsmodels|reference|grader|assignments"
-)
 
 # The same mistakes in better words, where "text\nline of code" shows the likely cause.
 _CAUSES = {
@@ -206,7 +202,7 @@ def describe_stop(stop: str, limits: Limits) -> tuple[str, str]:
 def name_failure(failure: Failure) -> list[Known]:
     if failure.kind == "form" and failure.text == "None" and failure.printed:
         return [_PRINTED]
-    if failure.kind == "import" and not _WELL_KNOWN.fullmatch(failure.name):
+    if failure.kind == "import" and not WELL_KNOWN.fullmatch(failure.name):
         return [_MISSING_FILE]
     if failure.kind in _KINDS:
         known = _KINDS[failure.kind]
@@ -224,7 +220,7 @@ def describe_failure(failure: Failure) -> str:
         return text.format(expected=_(failure.name), obtained=failure.text)
     if failure.kind == "todo":
         what = "NotImplementedError"
-    elif failure.kind == "import" and not _WELL_KNOWN.fullmatch(failure.name):
+    elif failure.kind == "import" and not WELL_KNOWN.fullmatch(failure.name):
         text = _("Your function needs {module}, which is not among your files.")
         what = text.format(module=failure.name)
     elif failure.kind == "import":

@@ -13,7 +13,8 @@ from grader.result import ExerciseResult
 # Errors that another Python, NumPy or SciPy in common use does not raise.
 _OF_A_VERSION = re.compile(
     r"was removed in|has been removed|was a deprecated alias"
-    r"|has no attribute '(trapz|in1d|row_stack|batched|sumprod|fma)'"
+    r"|(module '[\w.]+' has no attribute|cannot import name) '(trapz|in1d|row_stack|math|product"
+    r"|cumproduct|alltrue|sometrue|Inf|NaN|NINF|float_|asfarray|batched|sumprod|fma)'"
     r"|unexpected keyword argument '(newshape|interpolation|fix_imports)'"
     + (r"|SyntaxError: f-string" if sys.version_info < (3, 12) else "")
     + (r"|multiple exception types must be" if sys.version_info < (3, 14) else "")

@@ -77,10 +77,7 @@ class Readings:
         is_alone = not first.program.modules and script.stands_alone(exercise.id)
         if first.result.status == "passed" or (is_alone and not may_differ):
             return first
-        if script.name not in self._wholes:
-            program = self._handin.programs.make(script, script.statements, whole=True)
-            self._wholes[script.name] = replace(program, scratch_seconds=SCRATCH_SECONDS[0])
-        whole = self._remembered(exercise, key, script, self._wholes[script.name])
+        whole = self._remembered(exercise, key, script, self._whole(script))
         if not (first.found_function and whole.found_function):
             return first if first.found_function else whole
         return max(whole, first, key=lambda each: _merit(each.result))
@@ -109,7 +106,7 @@ class Readings:
         if tried.result.status == "passed":
             return tried
         if not tried.is_whole:
-            self._tenant = None  # A wrong function may have spoilt anything.
+            self.start_afresh()  # A wrong function may have spoilt anything.
         blank = unstarted(exercise, self._scheme, defined=False)
         lacking = (each.name for each in tried.failures if each.kind == "import")
         if library := next((name for name in lacking if is_allowed(name, job.libraries)), None):
@@ -121,6 +118,21 @@ class Readings:
         if doubt := next(filter(None, (reply.doubt for reply in replies)), None):
             return replace(tried, result=waiting(tried.result, _("not checked"), doubt))
         return tried if tried.found_function else replace(tried, result=blank)
+
+    def start_afresh(self) -> None:
+        self._tenant = None
+
+    def _whole(self, script: Script) -> Program:
+        if script.name not in self._wholes:
+            reached = set().union(*map(script.reached, self._scheme.points))
+            needed = (s.fragment.plain or script.set_by(s) & reached for s in script.statements)
+            program = self._handin.programs.make(script, script.statements, whole=True)
+            pairs = zip(program.main, map(bool, needed), strict=True)
+            main = tuple(replace(fragment, needed=is_needed) for fragment, is_needed in pairs)
+            self._wholes[script.name] = replace(
+                program, main=main, scratch_seconds=SCRATCH_SECONDS[0]
+            )
+        return self._wholes[script.name]
 
     def _remembered(self, exercise: Exercise, key: Key, script: Script, program: Program) -> Tried:
         if self._memory is None:
@@ -162,12 +174,12 @@ def _merit(result: ExerciseResult) -> tuple[bool, bool, float]:
 
 
 def _without(program: Program, killed: list[int]) -> Program:
-    """At the last try, only plain statements run after the latest one that had to be killed."""
+    """At the last try, only needed statements run after the latest one that had to be killed."""
     if not killed:
         return program
     end = killed[-1] if len(killed) == len(SCRATCH_SECONDS) - 1 else len(program.main)
     main = tuple(
-        replace(each, source="") if index in killed or (index > end and not each.plain) else each
+        replace(each, source="") if index in killed or (index > end and not each.needed) else each
         for index, each in enumerate(program.main)
     )
     return replace(program, main=main, scratch_seconds=SCRATCH_SECONDS[len(killed)])

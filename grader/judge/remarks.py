@@ -64,6 +64,8 @@ def _skipped(tried: Tried, fault: Excerpt | None) -> list[str]:
         names = (
             ", ".join(sorted(tried.script.set_by(statement) & reached)) if error is not None else ""
         )
+        if error and statement.is_star and "undefined_name" in tried.result.mistakes:
+            names = "*"
         if names and not (statement.defined and _holds(statement, fault)):
             text = _(
                 "The statement at {place}, which sets {names}, failed and was skipped: {error}"

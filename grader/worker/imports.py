@@ -13,6 +13,11 @@ from grader.worker.messages import Program
 
 LIBRARIES = ("numpy", "scipy")
 ANY = "*"
+# Any other module that cannot be imported is more likely a file that was left at home.
+WELL_KNOWN = re.compile(
+    "torch|tensorflow|keras|jax|optax|autograd|sklearn|xgboost|lightgbm|pandas|polars|numba|sympy"
+    "|matplotlib|seaborn|statsmodels|reference|grader|assignments"
+)
 _SCIPY_PACKAGES = re.compile(
     r"\b(?:integrate|interpolate|linalg|ndimage|optimize|signal|sparse|spatial|special|stats)\b"
 )

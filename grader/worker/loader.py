@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from grader.worker import stand_ins
 from grader.worker.broken import defined_in_broken, names_in_broken
-from grader.worker.imports import is_allowed
+from grader.worker.imports import WELL_KNOWN, is_allowed
 from grader.worker.messages import Fragment, Function, Program
 from grader.worker.scratch_timer import OutOfTime, Progress, ScratchTimer
 from grader.worker.stand_ins import Unavailable
@@ -28,6 +28,7 @@ from grader.worker.stand_ins import Unavailable
 _PREFIX = "handin"
 """Student modules go by this name in `sys.modules`, so that they shadow none of ours."""
 _ANY_NAME = "*"
+_PASSES = 3
 
 _lines: dict[str, list[str]] = {}
 _failures: dict[str, dict[str, BaseException]] = {}
@@ -68,7 +69,10 @@ def root_cause(error: BaseException) -> BaseException:
     own = _failures.get(frames[-1].f_globals.get("__name__", ""), {}) if frames else {}
     # A star import passes on a missing name without failing itself.
     causes = (failed[error.name] for failed in (own, *_failures.values()) if error.name in failed)
-    return next(causes, own.get(_ANY_NAME, error))
+    star = own.get(_ANY_NAME)
+    # Without a plotting library's names, a typo is the likelier cause.
+    is_likely = star and not WELL_KNOWN.fullmatch(getattr(star, "name", None) or "")
+    return next(causes, star if star and is_likely else error)
 
 
 def module_name(path: str) -> str:
@@ -142,14 +146,13 @@ class Loaded:
     def _run(self, module: ModuleType, fragments: Sequence[Fragment]) -> None:
         """A statement that lacks a name is tried again at the end, for cells out of order."""
         bound_at: dict[str, int] = {}
-        pending, tried = list(enumerate(fragments)), 0
-        while len(pending) != tried:
-            turn, tried, pending = pending, len(pending), []
+        pending, exited = list(enumerate(fragments)), None
+        for _pass in range(_PASSES):
+            turn, pending = pending, []
             for index, fragment in turn:
                 if module is self._main:
                     self._statement = index
-                if self._timer and self._timer.is_spent and not fragment.plain:
-                    self._note(module, OutOfTime())
+                if self._timer and self._timer.is_spent and not (fragment.plain or fragment.needed):
                     continue
                 try:
                     code = _compile(fragment)
@@ -159,9 +162,11 @@ class Loaded:
                 stored = _stored(code)
                 if any(bound_at.get(name, index) > index for name in stored):
                     continue
+                # After an exit, the rest of that file or cell may add names, but change nothing.
+                if fragment.file == exited and vars(module).keys() >= set(stored):
+                    continue
                 failure = self._execute(code, module)
-                if isinstance(failure, SystemExit):
-                    return
+                exited = fragment.file if isinstance(failure, SystemExit) else exited
                 self._note(module, failure)
                 if failure:
                     cause = root_cause(failure)

@@ -25,6 +25,8 @@ class Fragment:
     source: str
     plain: bool = False
     """Whether it is an import, a definition, or an assignment that calls nothing."""
+    needed: bool = field(default=False, compare=False)
+    """Whether a graded function may depend on it, so that it runs even when time is short."""
 
 
 @dataclass(frozen=True)

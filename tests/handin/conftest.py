@@ -23,9 +23,10 @@ def runner():
 
 @pytest.fixture(scope="module")
 def grade(runner):
-    def grade(handin, *names, backend=runner):
+    def grade(handin, *names, backend=runner, secret=False):
         scheme = Scheme(dict.fromkeys(names or ["f"], 1))
-        result = Engine(scheme, backend, public=dict.fromkeys(NAMES, KEY)).grade(handin)
+        keys = dict.fromkeys(NAMES, KEY)
+        result = Engine(scheme, backend, keys if secret else None, public=keys).grade(handin)
         assert result.exercises, result.withheld
         return result
 

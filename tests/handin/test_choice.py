@@ -43,7 +43,8 @@ def test_equal_points_settle_it(grade, answer, points, tmp_path):
 
 @pytest.mark.parametrize(("counted", "points"), [("a.py", 1), ("tp.py", 0)])
 def test_the_recorded_file_counts_before_the_kits(grade, counted, points, tmp_path):
-    upload = packed({"a.py": RIGHT.encode(), "tp.py": WRONG.encode()}, counted, Result([], 0))
+    files = {"a.py": RIGHT.encode(), "tp.py": WRONG.encode(), "old/a.py": WRONG.encode()}
+    upload = packed(files, counted, Result([], 0))
     result = grade(read(tmp_path, {"hand-in (1).zip": upload}, kit="tp"))
     assert (result.points, result.notes) == (points, [])
 
@@ -52,7 +53,10 @@ def test_the_kits_file_counts_if_it_holds_an_attempt(grade, tmp_path):
     files = {"week_4.py": RIGHT, "final.py": WRONG}
     result = grade(read(tmp_path / "1", files, kit="Week 4"))
     assert (result.points, "week_4.py was graded, not final.py" in result.notes[0]) == (1, True)
-    files = {"tp.ipynb": notebook(STUB), "Copy of tp.ipynb": notebook(RIGHT)}
+    files = {
+        "tp.ipynb": notebook(STUB, "f = [f() for t in range(5)]"),
+        "Copy of tp.ipynb": notebook(RIGHT),
+    }
     result = grade(read(tmp_path / "2", files, kit="tp"))
     assert (result.points, result.notes, result.made_with) == (1, [], "notebook")
 
@@ -80,7 +84,8 @@ def test_a_stub_after_an_answer_counts_and_is_pointed_out(verdict, tmp_path):
 @pytest.mark.parametrize("text", [RIGHT, f"Mine:\n```python\n{RIGHT}```", f"  {RIGHT}"])
 @pytest.mark.parametrize("kind", ["markdown", "raw"])
 def test_code_in_a_text_cell_waits(grade, kind, text, tmp_path):
-    content = {"cells": [{"source": STUB}, {"cell_type": kind, "source": text}]}
+    content = {"cells": [{"cell_type": kind, "source": each} for each in (STUB, text)]}
+    content["cells"].append({"source": STUB + "f = list(range(3))"})
     result = grade(read(tmp_path, {"a.ipynb": json.dumps(content)}))
     assert result.points is None
     assert "text cell, where it cannot run: a.ipynb, cell 2" in result.withheld

@@ -82,7 +82,7 @@ def test_broken_scratch_work_costs_nothing(grade, scratch, tmp_path):
         ("K = 1 / 0", "ZeroDivisionError"),
         ("K = (1", "SyntaxError"),
         ("def K(:\n    pass", "SyntaxError"),
-        ("from torch import *", "needs torch"),
+        ("from absent import *", "needs absent"),
         ("J = 1 / 0\nK = J", "ZeroDivisionError"),
         ("K = int(open('lost.txt').read())", "so it did not set K"),
     ],
@@ -144,3 +144,9 @@ def test_a_helper_called_grader_shadows_nothing_of_ours(verdict, tmp_path):
 def test_conflict_markers_in_a_function_are_named(verdict, tmp_path):
     source = "def f():\n<<<<<<< HEAD\n    k = 1\n=======\n    k = 2\n>>>>>>> main\n    return k\n"
     assert "git's conflict markers" in verdict(script(tmp_path, source)).message
+
+
+def test_a_typo_is_not_blamed_on_a_plotting_library(verdict, tmp_path):
+    result = verdict(script(tmp_path, "from matplotlib.pyplot import *\n" + returning("typo")))
+    assert result.mistakes == ["undefined_name"]
+    assert "No module named 'matplotlib'" in result.message

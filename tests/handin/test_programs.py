@@ -136,6 +136,13 @@ IMPORTS = {
     "    pass\n" + returning("math.cos(0)"),
     "or else exit": "try:\n    import math, SCRATCH\nexcept ImportError:\n    exit()\n"
     + returning("math.cos(0)"),
+    "exit above": "try:\n    import torch\nexcept ImportError:\n    exit()\nK = int('1')\n"
+    + USES_K,
+    "after a refused one": "try:\n    import torch, math\nexcept ImportError:\n    print(0)\n"
+    "K = math.cos(0)\n" + USES_K,
+    "in a with": "import warnings\nwith warnings.catch_warnings():\n    import pandas\n"
+    "    import math\n" + returning("math.cos(0)"),
+    "of the same name, below": ONE + "from math import cos as f",
     "type test": "import torch\n" + returning("0 if isinstance(1, torch.Tensor) else 1"),
     "importlib": "%%writefile h.py\nK = 1\n---\nimport importlib\n"
     + returning("importlib.import_module('h').K"),
@@ -204,6 +211,8 @@ CELLS = {
     "default set later": "def f(k=K): return k\n---\nK = cos(0)\n---\nfrom math import cos",
     "decorator defined later": "@twice\n" + returning(0.5) + "---\n" + TWICE,
     "items set earlier": "C[0] = 0\nC[0] = 1\n---\nC = {}\n---\n" + returning("C[0]"),
+    "exit in a cell": "K = int('0')\nexit()\n---\nK = int('1')\n" + USES_K,
+    "dead code": "C = dict(k=1)\n" + returning("C['k']") + "exit()\nC['k'] = 0\nC = None",
     "alias first": "f = g\n---\n" + returning(1, "g"),
     "magics": "%matplotlib inline\n!echo it's (\nx = !ls\nf?\n??f\npip install torch\n" + ONE,
     "magic inside": "def f():\n    %time k = 1\n    !ls \\\n  -l\n    return k",

@@ -166,3 +166,13 @@ def test_statements_are_interrupted_where_there_is_no_alarm(tmp_path, monkeypatc
     job = pack_job(Program(("f",), main, scratch_seconds=0.05), [Call(call_once, {})])
     reply = unpack_reply(Session(len, lambda statement, seconds: None).answer(job), 1)
     assert (reply.outcomes, reply.skipped) == ([1], {2: ""})
+
+
+@pytest.mark.parametrize("scratch", ["sum(range(10**15))\n" * 2, "while True: pass\n" * 40])
+def test_slow_scratch_work_above_an_answer_spares_its_set_up(_hurried, verdict, scratch):
+    assert verdict(cells(scratch + NEEDS_THE_WHOLE_FILE)).status == "passed"
+
+
+def test_what_a_wrong_function_changed_does_not_fail_another_on_the_secret_inputs(grade):
+    source = "C = list([1])\n" + returning("C[0]") + "def g():\n    C[0] = 2\n    return 0"
+    assert grade(cells(source), "f", "g", secret=True).points == 1
