@@ -168,7 +168,8 @@ def decode(tree: Tree) -> Any:
 
 @lru_cache
 def _compiled(source: str) -> CodeType:
-    return compile(source, "<exercise>", "exec", __future__.annotations.compiler_flag)
+    code: CodeType = compile(source, "<exercise>", "exec", __future__.annotations.compiler_flag)
+    return code
 
 
 def _decoded_table(kind: str, index: Tree, names: Tree, columns: Tree) -> Any:
