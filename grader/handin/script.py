@@ -55,11 +55,18 @@ class Script:
         for name in pending:
             plain = [each for each in self._binders(name) if each.fragment.plain]
             above = [each for each in plain if self._place[each] <= end]
+            above = above or self._made_by_libraries(name, end)[-1:]
             for each in above or [each for each in plain if each.defined or each.is_import]:
                 kept.add(each)
                 pending += (new := each.reads - seen)
                 seen |= new
         return sorted(kept, key=self._place.__getitem__)
+
+    def _made_by_libraries(self, name: str, end: int) -> list[Statement]:
+        """Such as `EPS = np.finfo(float).eps`: none of the student's own functions has to run."""
+        above = (each for each in self._binders(name) if self._place[each] <= end)
+        assignments = (each for each in above if each.is_assignment)
+        return [each for each in assignments if not any(map(self.definitions_of, each.reads))]
 
     def stands_alone(self, name: str) -> bool:
         """Whether the rest of the file cannot change it: all that it reaches is bound just once."""

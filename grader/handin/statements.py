@@ -90,17 +90,19 @@ class Statement:
         return isinstance(self.node, ast.ImportFrom) and self.node.names[0].name == "*"
 
     @property
+    def is_assignment(self) -> bool:
+        return isinstance(self.node, ast.Assign | ast.AnnAssign)
+
+    @property
     def is_literal(self) -> bool:
         """Whether it assigns a number, a string or the like."""
-        is_assignment = isinstance(self.node, ast.Assign | ast.AnnAssign)
-        return is_assignment and isinstance(getattr(self.node, "value", None), ast.Constant)
+        return self.is_assignment and isinstance(getattr(self.node, "value", None), ast.Constant)
 
     @property
     def is_value(self) -> bool:
-        """Whether it assigns what can be no function, such as a list or a product."""
+        """Whether it gives one name what can be no function, such as a list or a product."""
         value = getattr(self.node, "value", None)
-        is_assignment = isinstance(self.node, ast.Assign | ast.AnnAssign | ast.AugAssign)
-        return is_assignment and isinstance(value, _VALUES) and len(self.binds) == 1
+        return self.is_assignment and isinstance(value, _VALUES) and len(self.binds) == 1
 
     @property
     def is_stub(self) -> bool:

@@ -66,8 +66,7 @@ class Engine:
         chosen = [max(each, key=_standing) for each in attempts.values() if each]
 
         results = {each.result.id: with_remarks(each, handin.is_history) for each in chosen}
-        # A whole file is still loaded, and a wrong answer costs the next one a new process.
-        for tried in sorted(chosen, key=lambda t: (not t.is_whole, t.result.status != "passed")):
+        for tried in sorted(chosen, key=lambda each: not each.is_whole):  # It is still loaded.
             name = tried.result.id
             handin.counted[name] = tried.script, tried.program
             results[name] = holds.between_files(results[name], attempts[name])

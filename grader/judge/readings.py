@@ -67,7 +67,10 @@ class Readings:
 
     def definitions(self, exercise: Exercise, key: Key, script: Script) -> Tried:
         program = self._handin.programs.make(script, script.definitions(exercise.id), whole=False)
-        return self._remembered(exercise, key, script, program)
+        tried = self._remembered(exercise, key, script, program)
+        if tried.result.status != "passed":
+            self.start_afresh()  # A wrong function may have spoilt anything.
+        return tried
 
     def better(self, exercise: Exercise, key: Key, first: Tried) -> Tried:
         """Of the definitions alone, already tried, and the whole file."""
@@ -105,8 +108,6 @@ class Readings:
         )
         if tried.result.status == "passed":
             return tried
-        if not tried.is_whole:
-            self.start_afresh()  # A wrong function may have spoilt anything.
         blank = unstarted(exercise, self._scheme, defined=False)
         lacking = (each.name for each in tried.failures if each.kind == "import")
         if library := next((name for name in lacking if is_allowed(name, job.libraries)), None):

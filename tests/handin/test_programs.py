@@ -136,10 +136,10 @@ IMPORTS = {
     "    pass\n" + returning("math.cos(0)"),
     "or else exit": "try:\n    import math, SCRATCH\nexcept ImportError:\n    exit()\n"
     + returning("math.cos(0)"),
-    "exit above": "try:\n    import torch\nexcept ImportError:\n    exit()\nK = int('1')\n"
+    "exit above": "try:\n    import torch\nexcept ImportError:\n    exit()\nif True: K = 1\n"
     + USES_K,
     "after a refused one": "try:\n    import torch, math\nexcept ImportError:\n    print(0)\n"
-    "K = math.cos(0)\n" + USES_K,
+    "if True: K = math.cos(0)\n" + USES_K,
     "in a with": "import warnings\nwith warnings.catch_warnings():\n    import pandas\n"
     "    import math\n" + returning("math.cos(0)"),
     "of the same name, below": ONE + "from math import cos as f",
@@ -194,6 +194,7 @@ SCRATCH = {
     "exit": "import sys\nsys.exit('SCRATCH')\n" + returning("int(bool(sys))"),
     "builtin": returning("sum([1])") + "sum = 'SCRATCH'",
     "helper's name": returning(1, "g") + returning("g()") + "g = 'SCRATCH'",
+    "constant from a library": "import math\nK = math.cos(0)\n" + USES_K + "K = 'SCRATCH'",
     "helper written again": returning(1, "g") + returning("g()") + returning("'SCRATCH'", "g"),
     "source of a function": "import inspect\ndef shown(g):\n    print(inspect.getsource(g))\n"
     "    return g\n@shown\n" + ONE,
@@ -211,8 +212,8 @@ CELLS = {
     "default set later": "def f(k=K): return k\n---\nK = cos(0)\n---\nfrom math import cos",
     "decorator defined later": "@twice\n" + returning(0.5) + "---\n" + TWICE,
     "items set earlier": "C[0] = 0\nC[0] = 1\n---\nC = {}\n---\n" + returning("C[0]"),
-    "exit in a cell": "K = int('0')\nexit()\n---\nK = int('1')\n" + USES_K,
-    "dead code": "C = dict(k=1)\n" + returning("C['k']") + "exit()\nC['k'] = 0\nC = None",
+    "exit in a cell": "K = 0\nexit()\n---\nif True: K = 1\n" + USES_K,
+    "dead code": "if True: C = {'k': 1}\n" + returning("C['k']") + "exit()\nC['k'] = 0\nC = None",
     "alias first": "f = g\n---\n" + returning(1, "g"),
     "magics": "%matplotlib inline\n!echo it's (\nx = !ls\nf?\n??f\npip install torch\n" + ONE,
     "magic inside": "def f():\n    %time k = 1\n    !ls \\\n  -l\n    return k",

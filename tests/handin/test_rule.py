@@ -65,7 +65,7 @@ SCRATCH = [
     "import sys\nsys.exit(1)\ndef f(): return 0",
     "import os\nos._exit(1)",
 ]
-NEEDS_THE_WHOLE_FILE = "K = int('1')\n" + returning("K")
+NEEDS_THE_WHOLE_FILE = "for K in [1]: pass\n" + returning("K")
 
 
 @pytest.fixture(scope="module")
@@ -125,14 +125,16 @@ class Counting:
         return self.runner.run(program, calls)
 
 
-@pytest.mark.parametrize("answer", ["K = [1]\n" + returning("K[0]"), "K = 2\n" + returning("K")])
+@pytest.mark.parametrize(
+    "answer", ["K = list([1])\n" + returning("K[0]"), "K = 2\n" + returning("K")]
+)
 def test_scratch_work_is_not_run_when_it_could_change_nothing(grade, runner, answer):
     grade(cells(answer + "while True: print(f())"), backend=(counting := Counting(runner)))
     assert counting.wholes == 0
 
 
 def test_a_file_runs_once_for_all_its_exercises(grade):
-    source = "import os\nos.runs = getattr(os, 'runs', 0) + 1\nK = int(os.runs)\n"
+    source = "import os\nos.runs = getattr(os, 'runs', 0) + 1\nif True: K = os.runs\n"
     assert grade(cells(source + returning("K") + returning("K", "g")), "f", "g").points == 2
 
 
@@ -174,5 +176,5 @@ def test_slow_scratch_work_above_an_answer_spares_its_set_up(_hurried, verdict, 
 
 
 def test_what_a_wrong_function_changed_does_not_fail_another_on_the_secret_inputs(grade):
-    source = "C = list([1])\n" + returning("C[0]") + "def g():\n    C[0] = 2\n    return 0"
+    source = "if True: C = [1]\n" + returning("C[0]") + "def g():\n    C[0] = 2\n    return 0"
     assert grade(cells(source), "f", "g", secret=True).points == 1

@@ -30,7 +30,7 @@ def results(runner, secret, body, before=""):
     return [engine.grade(from_cells([source], "answer")) for engine in engines]
 
 
-@pytest.mark.parametrize("before", ["SEEN = []", "SEEN = list()"])
+@pytest.mark.parametrize("before", ["SEEN = []", "if True: SEEN = []"])
 @pytest.mark.parametrize(
     "body",
     [
