@@ -71,8 +71,9 @@ def _with_download(classroom: Classroom, size: int, folder: Path) -> Path:
 
 
 def _export(classroom: Classroom, root: Path, size: int) -> Row:
-    ours = timed("grader", "export", classroom.name, "--sheet", _SHEET, "--out", "upload", cwd=root)
     # A page takes it little time beside its start-up, hence the larger sample.
     sample = max(count for count in (1, 10, 100) if count <= size)
     peer = nbgrader_alone.generate_feedback(classroom, root, sample)
+    # Second, since it gives the students the sheet's ids.
+    ours = timed("grader", "export", classroom.name, "--sheet", _SHEET, "--out", "upload", cwd=root)
     return classroom.name, size, *beside(ours, peer(size))
