@@ -104,7 +104,10 @@ class AssignmentTable(_Shared):
         joined: dict[str, object] = {}
         for key, value in table.items():
             is_nested = "." not in key and isinstance(value, dict)
-            joined |= {f"{key}.{k}": v for k, v in value.items()} if is_nested else {key: value}
+            more = {f"{key}.{k}": v for k, v in value.items()} if is_nested else {key: value}
+            for twice in more.keys() & joined.keys():
+                raise ValueError(f"{twice} is given twice, with quotation marks and without")
+            joined |= more
         return joined
 
     @model_validator(mode="after")

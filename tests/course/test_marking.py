@@ -157,6 +157,9 @@ def test_a_file_is_read_as_people_save_it(course, content):
         ("007,large_beta,nan,", "from 0 to 4"),
         ("007,large_beta,3/5,", "from 0 to 4"),
         ("007,large_beta,2,5", "cut a cell"),
+        ("007,large_beta,2,5 good", "cut a cell"),
+        ("007, large_beta, 2,5/4", "cut a cell"),
+        ("007,large_beta,2,5,", "cut a cell"),
         ("007,large_beta,2,good, but short", "cut a cell"),
         ("Chloé,large_beta,3,", "--replace"),
     ],
@@ -167,6 +170,18 @@ def test_one_bad_line_is_named_and_nothing_changes(course, line, cause):
     with pytest.raises(UserError, match=rf"marks1.csv, line 3: .*{cause}"):
         take(course, HEADER + "ada,large_beta,2,Bien", f"{HEADER}\n{line}")
     assert dump(course) == before
+
+
+def test_a_digit_after_whole_points_is_read_only_where_it_can_be_no_decimal(course):
+    with pytest.raises(UserError, match="cut a cell"):
+        take(course, 'student,item,comment,points,notes\nada,large_beta,"Good,\nshort",2,5')
+    take(course, HEADER + 'ada,large_beta,2,"5 slips"\nChloé,large_beta,2.0,5 slips')
+    take(
+        course,
+        "item,points,student\nlarge_beta,2,007",
+        'student,item,points,comment\n"7","large_beta","2","5"',
+    )
+    assert manual(course) == {name: {"large_beta": 2} for name in ("007", "Chloé", "ada")}
 
 
 def test_a_column_of_words_is_taken_or_named(course, capsys):
@@ -212,10 +227,10 @@ def test_any_file_gives_its_own_marks_or_a_clear_error(course):
     students = {"ada": "ada", " ADA": "ada", "7": "007", "Chloé": "Chloé", "ad": None, "": None}
     points = {"1": 1, "2,5": 2.5, "0": 0, "": None, "-1": None, "1e9": None, "²": None, "=1": None}
     line = st.tuples(st.sampled_from(list(students)), st.sampled_from(list(points)))
-    noise = st.one_of(st.just(""), st.text('";,\t\r\n\0é', max_size=4))
+    noise = st.one_of(st.just(""), st.text('";,\t\r\n\0é 5', max_size=4))
 
     @settings(max_examples=80)
-    @given(st.lists(line, max_size=3), st.sampled_from(";\t"), noise, st.binary(max_size=2))
+    @given(st.lists(line, max_size=3), st.sampled_from(",;\t"), noise, st.binary(max_size=2))
     def check(lines, separator, comment, tail):
         rows = [HEADER.strip().split(","), *([who, "large_beta", p, comment] for who, p in lines)]
         before, had = dump(course), manual(course)
@@ -224,8 +239,12 @@ def test_any_file_gives_its_own_marks_or_a_clear_error(course):
         except UserError as error:
             assert "marks0.csv" in str(error) and dump(course) == before
             return
-        meant = [(students[who], {"large_beta": points[p]}) for who, p in lines]
-        assert all(mark in meant or mark in had.items() for mark in manual(course).items())
+        meant = {students[who]: {"large_beta": points[p]} for who, p in lines if p}
+        if '"' in comment:  # It may take the lines below it in.
+            said = [(students[who], {"large_beta": points[p]}) for who, p in lines]
+            assert all(mark in said or mark in had.items() for mark in manual(course).items())
+        else:
+            assert manual(course) == had | meant
 
     check()
 
@@ -266,6 +285,8 @@ def test_a_mark_typed_into_the_grades_is_taken(course, recorded):
         ("ada,10,,13", "total is computed"),
         ("ada,10,good,10", "from 0 to 4"),
         ("ada,10,2,5,10", "more cells"),
+        ("ada,2,3,,", "more cells"),
+        ("ada,10,2,5", "total is computed"),
         ("ada,10,,10\nzed,5,,5", "zed"),
         ("ada,7,,10", "8 in the gradebook"),
     ],

@@ -58,6 +58,7 @@ def test_ways_to_write_a_deadline(due):
         (TABLE + "credit = {no_correction = 0.5}", "mean adam.no_correction"),
         (TABLE + 'credit = {"adam.no_correction" = 50}', "less than or equal to 1"),
         (TABLE + 'credit = {"adam.no_correction" = {shar = 1}}', "mean share"),
+        (TABLE + 'credit = {"adam.no_correction" = 1, adam.no_correction = 0}', "given twice"),
         (TABLE + "points = 0", "0 points"),
         (TABLE + "points = true", "valid number"),
         (TABLE + "convention_share = 1", "less than 1"),

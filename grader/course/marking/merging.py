@@ -1,8 +1,10 @@
 """`grader marks`: takes the markers' files into the gradebook, all of them or nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from grader.course import stored
@@ -73,7 +75,7 @@ def _collect(
         if not (typed or comment):
             continue
         try:
-            _require_whole(row, typed, comment)
+            _require_whole(row, typed)
             student, item = _student(row.cells.get("student", ""), roll), row.cells.get("item", "")
             if not (item := items.get(item) or items.get(item.casefold(), "")):
                 advice = did_you_mean(row.cells.get("item", "")[:60], maxima)
@@ -105,11 +107,15 @@ def _comment(row: Row) -> str:
     return "\n\n".join(filter(None, map(row.cells.get, _COMMENTS)))
 
 
-def _require_whole(row: Row, points: str, comment: str) -> None:
-    if row.overflows or (row.separator == "," and points.isdecimal() and comment.isdecimal()):
+def _require_whole(row: Row, points: str) -> None:
+    """`2,5 good` is 2.5 points, or 2 points and a comment. Only quotation marks can tell."""
+    following = dict(pairwise(row.cells)).get("points")
+    may_go_on = following not in ("student", "item") and row.cells.get(following or "", "")[:1]
+    is_cut = may_go_on and re.search(rf"(^|,)\s*{re.escape(points)}\s*,\s*\d", row.commas)
+    if any(row.extra) or (is_cut and re.fullmatch(r"\+?\d+", points)):
         raise UserError(
-            f"a {row.separator!r} seems to cut a cell in two. Write 2.5 for 2,5, and put a comment "
-            'between "quotation marks".'
+            "a separator seems to cut a cell in two. Write points with a full stop, as in 2.5 or "
+            '2.0, and put a comment between "quotation marks".'
         )
 
 

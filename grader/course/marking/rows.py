@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from grader.errors import UserError
@@ -16,9 +17,10 @@ class Row:
     """The file and the line."""
     cells: dict[str, str]
     """By the column's heading, in lower case."""
-    separator: str
-    overflows: bool
-    """It has more cells than there are headings."""
+    extra: list[str]
+    """The cells beyond the last heading."""
+    commas: str
+    """The row as it was typed, if it is commas that separate its cells."""
 
 
 def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
@@ -33,14 +35,16 @@ def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
                 continue
             if twice := next((h for h in filter(None, header) if header.count(h) > 1), None):
                 raise UserError(f"{path}, line {first}: two columns are called {twice!r}.")
+            typed = re.split(r"\r\n?|\n", text) if separator == "," else []
+            found = [*lines(path, text, separator), (len(typed) + 1, [])]
             return [
                 Row(
                     f"{path}, line {number}",
                     dict(zip(header, map(_as_typed, row), strict=False)),
-                    separator,
-                    any(cell.strip() for cell in row[len(header) :]),
+                    [cell.strip() for cell in row[len(header) :]],
+                    "\n".join(typed[number - 1 : following - 1]),
                 )
-                for number, row in lines(path, text, separator)
+                for (number, row), (following, _row) in pairwise(found)
                 if number > first and [cell.strip().casefold() for cell in row] != header
             ]
     raise UserError(f"{path} has no header line with the columns {', '.join(columns)}.")

@@ -92,7 +92,7 @@ def take_typed(course: Course, assignment: Assignment, database: Connection) -> 
 def _typed_in(
     row: Row, assignment: Assignment, entry: Entry, past: dict[str, list[str]]
 ) -> list[tuple[Grade, float]]:
-    if row.overflows:
+    if any(row.extra) or (row.extra and row.commas):
         raise UserError("it has more cells than the header. Write 2.5, not 2,5.")
     typed, edited = [], False
     for item, maximum in assignment.maxima.items():
@@ -120,10 +120,17 @@ def _typed_in(
             if grade.manual is not None and present != written:
                 raise UserError(f"{item} is {points:g} here, and {present:g} in the gradebook.")
             typed.append((grade, points))
-    for column in ("total", "late_penalty") if past and not edited else ():
-        cell = row.cells.get(column, "")
-        if cell and number_in(cell) not in map(number_in, filter(None, past.get(column, []))):
-            raise UserError(f"{column} is computed. Type the mark under an exercise or question.")
+    scores = sum(number_in(row.cells.get(item.casefold(), "")) or 0 for item in assignment.maxima)
+    penalty = number_in(row.cells.get("late_penalty", "")) or 0
+    for column in ("total", "late_penalty") if past else ():
+        known = [*map(number_in, filter(None, past.get(column, [])))]
+        if edited and column == "total":  # Whoever types a mark may add up the row again.
+            known += [round(scores, 2), round(scores - penalty, 2)]
+        if (cell := row.cells.get(column)) and number_in(cell) not in known:
+            raise UserError(
+                f"{column} is computed. Type the mark under an exercise or question, as 2.5 and "
+                "not 2,5."
+            )
     return typed
 
 
