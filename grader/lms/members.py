@@ -1,6 +1,7 @@
 """The files of a download, be it a zip, a folder or a single file.
 
-Unlike a student's own zip, a class's is not refused for one bad member.
+Unlike the walk of one hand-in, this leaves archives shut, keeps all that a student sent, and
+refuses no class for one bad member.
 """
 
 import io
@@ -12,16 +13,15 @@ import time
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import IO
 
 from grader.errors import UserError
 from grader.handin import archive
 from grader.handin.errors import Unreadable
-from grader.handin.files import CODE_SUFFIX, MAX_HANDIN_MB
+from grader.handin.files import ARCHIVE_SUFFIX, CODE_SUFFIX, MAX_HANDIN_MB
 
 _LONGEST_PATH = 1000
 # Not every name that starts with a dot: an LMS calls someone with no first name ". Smith".
@@ -42,17 +42,24 @@ class Member:
 
 @contextmanager
 def open_members(path: Path) -> Iterator[list[Member]]:
+    """Of the folders, only the empty ones: one may be all that a student handed in."""
     if not (path.is_dir() or path.is_file()):
         raise UserError(f"There is no file or folder {path}.")
     if not os.access(path, os.R_OK):
         raise UserError(f"Cannot read {path}: permission denied.")
-    if path.is_dir():
-        yield _without_full_folders(_in_folder(path))
-    elif path.suffix.lower() == ".zip":
-        with path.open("rb") as file:
-            yield _without_full_folders(in_zip(file, path.name))
-    else:
-        yield list(_on_disk(path.resolve(), path.name))
+    with ExitStack() as files:
+        if path.is_dir():
+            found = _in_folder(path)
+        elif path.suffix.lower() == ".zip":
+            found = _in_zip(archive.open_zip(files.enter_context(path.open("rb")), path.name))
+        else:
+            found = _on_disk(path.resolve(), path.name)
+        listed = sorted(found, key=lambda member: member.name)
+        yield [
+            member
+            for member, after in pairwise([*listed, Member("")])
+            if not (member.name.endswith("/") and after.name.startswith(member.name))
+        ]
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
@@ -61,6 +68,12 @@ def zipped(files: dict[str, bytes]) -> bytes:
         for name, content in files.items():
             opened.writestr(name, content)
     return buffer.getvalue()
+
+
+def is_code(name: str) -> bool:
+    """Or an archive, which may hold some."""
+    is_work = CODE_SUFFIX.search(name) or ARCHIVE_SUFFIX.search(name)
+    return bool(is_work) and not name.startswith(("../", "/"))
 
 
 def excess(members: list[Member]) -> str | None:
@@ -85,18 +98,7 @@ def first_problem(members: list[Member]) -> str | None:
     return None
 
 
-def _without_full_folders(members: Iterator[Member]) -> list[Member]:
-    """An empty folder stays: it may be all that a student handed in."""
-    listed = sorted(members, key=lambda member: member.name)
-    return [
-        member
-        for member, after in pairwise([*listed, Member("")])
-        if not (member.name.endswith("/") and after.name.startswith(member.name))
-    ]
-
-
-def in_zip(file: IO[bytes], title: str) -> Iterator[Member]:
-    opened = archive.open_zip(file, title)
+def _in_zip(opened: zipfile.ZipFile) -> Iterator[Member]:
     for info in opened.infolist():
         path = archive.member_path(info)
         if len(path.encode()) > _LONGEST_PATH:
@@ -116,16 +118,12 @@ def in_zip(file: IO[bytes], title: str) -> Iterator[Member]:
 
 def _in_folder(root: Path) -> Iterator[Member]:
     count = 0
-    folders = [root]
-    while folders:
-        folder = folders.pop()
-        for path in sorted(folder.iterdir()):
-            archive.check_count(count := count + 1, root.name)
-            if not is_clutter(path.name):
-                for member in _on_disk(path, path.relative_to(root).as_posix()):
-                    yield member
-                    if member.name.endswith("/"):
-                        folders.append(path)
+    for folder, folders, files in os.walk(root):
+        archive.check_count(count := count + len(folders) + len(files), root.name)
+        paths = [Path(folder, name) for name in folders + files if not is_clutter(name)]
+        folders[:] = [path.name for path in paths if os.access(path, os.X_OK) and path.is_dir()]
+        for path in paths:
+            yield from _on_disk(path, path.relative_to(root).as_posix())
 
 
 def _on_disk(path: Path, name: str) -> Iterator[Member]:

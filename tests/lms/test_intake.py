@@ -1,15 +1,19 @@
+import shutil
 import stat
 import unicodedata
 import zipfile
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
+from grader.course.grading.run import grade_class
 from grader.course.identity import Identity
+from grader.course.marks import read_marks
 from grader.errors import UserError
 from grader.lms.downloads import open_class
 from grader.lms.members import zipped as zip_bytes
-from tests.lms.campus import download, members, unzipped, zipped
+from tests.lms.campus import as_notebook, download, members, unzipped, zipped
 
 MOODLE = [f"moodle-quiz-{number}" for number in range(4101, 4107)]
 STUDENTS = {
@@ -239,6 +243,10 @@ def test_a_script_called_index_is_somebodys_work(tmp_path):
 ANSWER = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
 
 
+def packed(*names):
+    return zip_bytes(dict.fromkeys(names, ANSWER.encode()))
+
+
 @pytest.fixture(params=["folder", "zip"])
 def given(request, tmp_path):
     if request.param == "folder":
@@ -294,8 +302,14 @@ def test_a_class_inside_other_folders(given):
         {f"A/2027-01-0{n}-10-00/{who}/a.py": ANSWER for n in (1, 2) for who in ("ann", "bob")},
         dict.fromkeys(["A/ann/a.py", "A/bob/a.py", "B/cy/a.py", "B/dan/a.py"], ANSWER),
         {"all.zip": zip_bytes({"ann/a.py": ANSWER.encode(), "bob/a.py": ANSWER.encode()})},
+        dict.fromkeys(["solution.py", "all/ann.py", "all/bob.py"], ANSWER),
+        dict.fromkeys(["solution.py", "all/ann/quiz.py", "all/bob/quiz.py"], ANSWER),
+        {"solution.py": ANSWER, "all.zip": packed("ann.py", "bob.py")},
+        {"A.zip": packed("ann.py", "bob.py"), "B.zip": packed(f"{ANN}/a.py", f"{BOB}/a.py")},
+        {"A.zip": zip_bytes({"ann.zip": packed("quiz.py"), "bob.zip": packed("quiz.py")})},
+        dict.fromkeys(["A/ann.py", "A/bob.py", "B/cy.py"], ANSWER),
+        dict.fromkeys(["A/1.ipynb", "A/2.ipynb", "B/3.ipynb"], as_notebook(f"x = 1\n{ANSWER}")),
     ],
-    ids=["a lone folder", "dated", "sections", "a zip in a folder"],
 )
 def test_a_class_is_never_taken_for_one_student(files, tmp_path):
     with pytest.raises(UserError, match="several students"):
@@ -308,6 +322,7 @@ def test_a_class_is_never_taken_for_one_student(files, tmp_path):
         ["optimizers.py", "optimizers (2).py", "quiz.ipynb"],
         ["ann.py", "ann_old.py", "ann.ipynb"],
         ["v1/a.py", "final/a.py"],
+        ["a.py", "project/a.py", "sgd.py", "lee_a_project.py"],
     ],
 )
 def test_versions_of_one_work_are_no_class(names, tmp_path):
@@ -318,3 +333,26 @@ def test_versions_of_one_work_are_no_class(names, tmp_path):
 def test_a_student_without_code_is_still_one(given):
     found, _ = given({"ann/a.py": "", "ann/b.py": "", "bob/essay.pdf": ""})
     assert list(found) == ["ann", "bob"]
+
+
+def test_a_tar_of_the_class_is_no_student(tmp_path):
+    folder = unzipped(tmp_path / "class", {"ann.py": ANSWER, "bob.py": ANSWER})
+    with pytest.raises(UserError, match="several students"):
+        opened(Path(shutil.make_archive(tmp_path / "all", "gztar", folder)))
+
+
+def test_one_doubtful_entry_waits_alone_until_a_file_is_removed(grading):
+    names = ["ann.py", "bob.py", "cy.py", "pair/dan.py", "pair/eve.py"]
+    course = grading(dict.fromkeys(names, ANSWER))
+    *others, pair = read_marks(course, "quiz")
+    assert [mark.total for mark in others] == [2, 2, 2]
+    assert "answered in pair/dan.py, pair/eve.py" in pair.withheld
+    (course.submitted("quiz", "pair") / "eve.py").unlink()
+    assert grade_class(course, "quiz", trust=True).marks[-1].total == 2
+
+
+def test_a_students_own_helpers_and_zip_are_no_class(given):
+    helper = "def f(x):\n    return x\n"
+    files = {"ann/a.py": ANSWER + helper, "ann/b.py": helper, "ann/hand-in.zip": packed("quiz.py")}
+    found, _ = given(files | {"bob.zip": packed("quiz/quiz.py", "quiz/quiz.ipynb")})
+    assert [each.problem for each in found.values()] == [None, None]
