@@ -1,11 +1,16 @@
 """The marking scheme of `optimizers`."""
 
 from assignments.optimizers import cases, probes
-from assignments.optimizers.headlines import LATE_START, arrival, parity
+from assignments.optimizers.headlines import LATE_START, PARITY_STEPS, arrival, parity
 from grader.author import N_, Case, Check, Exercise, Headline
 
+# The lesson's runs.
+_MOMENTUM = Case(eta=0.001, steps=2000, beta=0.9)
+_NESTEROV = Case(eta=0.001, steps=2000)
+_ADAM = Case(eta=0.01, steps=5000)
 
-def _step_checks(settings: cases.Cases, torch_parity: Headline) -> list[Check]:
+
+def _step_checks(settings: cases.Cases, run: Case) -> list[Check]:
     """What every optimiser is checked on."""
     return [
         Check("first_steps", N_("The first steps"), 2, cases.first_steps),
@@ -13,7 +18,7 @@ def _step_checks(settings: cases.Cases, torch_parity: Headline) -> list[Check]:
         Check("gradients", N_("Tiny, huge and zero gradients"), 1, cases.extreme_gradients),
         Check("shapes", N_("Other shapes, and two parameters"), 1, cases.shapes),
         Check("changing_rate", N_("A learning rate that changes"), 1, cases.changing_rate),
-        Check("parity", N_("Parity with torch on Rosenbrock"), 1, cases.long_run, torch_parity),
+        Check("parity", N_("Parity with torch on Rosenbrock"), 1, cases.long_run, parity(run)),
     ]
 
 
@@ -61,7 +66,7 @@ sgd = Exercise(
     points=8,
     probe=probes.moves,
     explain=cases.explain_move,
-    checks=_step_checks(cases.settings(), parity(eta=0.001)),
+    checks=_step_checks(cases.settings(), Case(eta=0.001, steps=PARITY_STEPS)),
     hints=[
         N_("The gradient points uphill, and eta says how much of it to take."),
         N_("There is nothing to remember, but the caller still expects a pair."),
@@ -75,11 +80,11 @@ momentum = Exercise(
     probe=probes.moves,
     explain=cases.explain_move,
     checks=[
-        *_step_checks(cases.settings("beta", may_be_zero=["beta"]), parity(eta=0.001)),
+        *_step_checks(cases.settings("beta", may_be_zero=["beta"]), _MOMENTUM),
         _arrival_check(
             2,
             arrival(
-                Case(eta=0.001, steps=2000, beta=0.9),
+                _MOMENTUM,
                 Case(eta=0.001, steps=1000, beta=0.5, start=LATE_START),
                 Case(eta=0.001, steps=1000, beta=0.99),
             ),
@@ -99,8 +104,8 @@ nesterov = Exercise(
     probe=probes.moves,
     explain=cases.explain_move,
     checks=[
-        *_step_checks(cases.settings("beta", may_be_zero=["beta"]), parity(eta=0.001)),
-        _arrival_check(2, arrival(Case(eta=0.001, steps=2000))),
+        *_step_checks(cases.settings("beta", may_be_zero=["beta"]), _NESTEROV),
+        _arrival_check(2, arrival(_NESTEROV)),
     ],
     hints=[
         N_("The velocity is updated and stored exactly as in momentum. Only the move differs."),
@@ -114,7 +119,7 @@ rmsprop = Exercise(
     points=14,
     probe=probes.moves,
     explain=cases.explain_move,
-    checks=_step_checks(cases.settings("alpha", "eps"), parity(eta=0.0001)),
+    checks=_step_checks(cases.settings("alpha", "eps"), Case(eta=0.0001, steps=PARITY_STEPS)),
     hints=[
         N_("The state is a moving average of squared gradients, entry by entry, from zero."),
         N_("Update the average first, then divide the gradient by its root."),
@@ -129,8 +134,8 @@ adam = Exercise(
     probe=probes.moves,
     explain=cases.explain_move,
     checks=[
-        *_step_checks(cases.settings("b1", "b2", "eps"), parity(eta=0.01)),
-        _arrival_check(2, arrival(Case(eta=0.01, steps=5000))),
+        *_step_checks(cases.settings("b1", "b2", "eps"), _ADAM),
+        _arrival_check(2, arrival(_ADAM)),
     ],
     hints=[
         N_("The state holds two moving averages, of g and of g², and both start at zero."),
@@ -147,7 +152,7 @@ adamw = Exercise(
     explain=cases.explain_move,
     checks=_step_checks(
         cases.settings("b1", "b2", "eps", "weight_decay", may_be_zero=["weight_decay"]),
-        parity(eta=0.01),
+        Case(eta=0.01, steps=PARITY_STEPS),
     ),
     hints=[
         N_("The decay acts on p alone: it never enters the gradient or the averages."),

@@ -18,8 +18,9 @@ LATE_STEP = 8000
 LATE_START = [0.9993215386904737, 0.998640821652595]
 
 
-def parity(eta: float) -> Headline:
-    return Headline(descent, lambda: [Case(eta=eta, steps=PARITY_STEPS)], _read_parity)
+def parity(run: Case) -> Headline:
+    """It reads the first steps alone, so a run that `arrival` makes anyway will do."""
+    return Headline(descent, lambda: [run], _read_parity)
 
 
 def arrival(*runs: Case) -> Headline:
@@ -43,7 +44,8 @@ def _reading(passed: bool, figure: str, trial: Trial, rtol: float) -> Reading:
 
 
 def _read_parity(trials: Sequence[Trial], data: Arguments) -> Reading:
-    (trial,) = trials
+    (whole,) = trials
+    trial = Trial(whole.arguments, whole.expected[:PARITY_STEPS], whole.obtained[:PARITY_STEPS])
     steps = min(len(trial.expected), len(trial.obtained))
     gap = np.abs(trial.obtained[:steps] - trial.expected[:steps]).max()
     if np.isfinite(gap):

@@ -1,16 +1,18 @@
 """Everything that one run of a student's function showed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from grader.content.exercise import Exercise
 from grader.judge.comparison import Answer, observed
+from grader.judge.failures import stop_as_failure
 from grader.judge.key import Key, Sample
 from grader.judge.parts import PartedAnswer
-from grader.worker.messages import Array, Call, Failure, Outcome, Reply
+from grader.worker.messages import Array, Call, Failure, Limits, Outcome, Reply
+from grader.worker.wire import pack
 
 Run = Callable[[Sequence[Call]], Reply]
 """Runs the student's function in a worker."""
@@ -29,6 +31,27 @@ def calls(exercise: Exercise, key: Key) -> list[Call]:
         *(exercise.call(sample.arguments) for sample in [*key.seeded, key.seeded[0]]),
         *(Call(probes[sample.check], sample.arguments) for sample in key.published),
     ]
+
+
+def in_two_runs(todo: Sequence[Call], key: Key, run: Run, limits: Limits) -> Reply:
+    """The published calls are long, so they go apart: too slow, they cost only their checks."""
+    count = len(key.seeded) + 1
+    reply, long = run(todo[:count]), todo[count:]
+    if reply.stopped or not long:
+        return reply
+    if all(isinstance(outcome, Failure) for outcome in reply.outcomes):
+        return replace(reply, outcomes=reply.outcomes + reply.outcomes[:1] * len(long))
+    names = [(call.probe, pack(call.arguments)) for call in long]
+    distinct = dict(zip(names, long, strict=True))  # Two checks may read the same run.
+    second = run(list(distinct.values()))
+    stop = [stop_as_failure(second.stopped, limits)] * len(distinct) if second.stopped else []
+    outcomes = dict(zip(distinct, stop or second.outcomes, strict=True))
+    return replace(
+        reply,
+        outcomes=[*reply.outcomes, *(outcomes[name] for name in names)],
+        output=reply.output or second.output,
+        doubt=reply.doubt or second.doubt,
+    )
 
 
 @dataclass(frozen=True)

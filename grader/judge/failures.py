@@ -199,7 +199,18 @@ def describe_stop(stop: str, limits: Limits) -> tuple[str, str]:
     return _(summary), _(message).format(seconds=limits.seconds, memory_mb=limits.memory_mb)
 
 
+def stop_as_failure(stop: str, limits: Limits) -> Failure:
+    """For a long run that was stopped, when the short ones were not."""
+    return Failure("stopped", stop, describe_stop(stop, limits)[1])
+
+
 def name_failure(failure: Failure) -> list[Known]:
+    if failure.kind == "stopped":
+        why = N_(
+            "The short checks finished, and a long run did not. A step should not cost more as "
+            "the run goes on: keep running totals, rather than every past value."
+        )
+        return [Known(f"stopped_{failure.name}", _STOPS[failure.name][0], why)]
     if failure.kind == "form" and failure.text == "None" and failure.printed:
         return [_PRINTED]
     if failure.kind == "import" and not WELL_KNOWN.fullmatch(failure.name):
@@ -218,6 +229,8 @@ def describe_failure(failure: Failure) -> str:
     if failure.kind == "form":
         text = _("Your function should return {expected}. It returned {obtained}.")
         return text.format(expected=_(failure.name), obtained=failure.text)
+    if failure.kind == "stopped":
+        return failure.text
     if failure.kind == "todo":
         what = "NotImplementedError"
     elif failure.kind == "import" and not WELL_KNOWN.fullmatch(failure.name):

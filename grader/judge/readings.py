@@ -3,12 +3,14 @@
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from grader.content.exercise import Exercise
 from grader.content.scheme import Scheme
 from grader.handin.reading import HandIn
 from grader.handin.script import Script
 from grader.i18n import _, current_language
+from grader.judge.evidence import in_two_runs
 from grader.judge.key import Key
 from grader.judge.verdict import judge, unstarted
 from grader.result import ExerciseResult
@@ -94,18 +96,13 @@ class Readings:
             libraries=tuple(exercise.imports),
             data=program.data | files,
         )
-        replies: list[Reply] = []
+        limits, replies = self._backend.limits, []
 
         def run(calls: Sequence[Call]) -> Reply:
-            replies.append(self._run(job, calls))
+            replies.append(in_two_runs(calls, key, partial(self._run, job), limits))
             return replies[-1]
 
-        tried = Tried(
-            script,
-            program,
-            judge(exercise, self._scheme, key, run, self._backend.limits),
-            replies[0],
-        )
+        tried = Tried(script, program, judge(exercise, self._scheme, key, run, limits), replies[0])
         if tried.result.status == "passed":
             return tried
         blank = unstarted(exercise, self._scheme, defined=False)

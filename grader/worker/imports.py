@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib.machinery import ModuleSpec
@@ -23,7 +23,7 @@ _SCIPY_PACKAGES = re.compile(
 )
 
 
-def is_allowed(module: str, libraries: Sequence[str] = ()) -> bool:
+def is_allowed(module: str, libraries: Collection[str] = ()) -> bool:
     package = module.partition(".")[0]
     return (
         package in sys.stdlib_module_names
@@ -80,10 +80,16 @@ class _AllowedOnly:
     ) -> ModuleSpec | None:
         if name in self._libraries:
             return self._libraries[name]
-        if not is_allowed(name, tuple(self._libraries)):
+        if not is_allowed(name, self._libraries):
             return None
         specs = (finder.find_spec(name, path, target) for finder in self._finders)
         return next(filter(None, specs), None)
+
+
+@cache
+def _allowed_modules(libraries: tuple[str, ...]) -> set[str]:
+    """Those seen so far, which spares each run a look at hundreds."""
+    return set()
 
 
 @contextmanager
@@ -93,9 +99,9 @@ def restricted(libraries: tuple[str, ...]) -> Iterator[None]:
     if ANY not in libraries:
         specs = library_specs(libraries)
         sys.meta_path[:] = [_AllowedOnly(specs)]
-        packages = {name.partition(".")[0] for name in sys.modules}
-        refused = {package for package in packages if not is_allowed(package, tuple(specs))}
-        for name in [name for name in sys.modules if name.partition(".")[0] in refused]:
+        allowed = _allowed_modules(libraries)
+        allowed.update(name for name in sys.modules.keys() - allowed if is_allowed(name, specs))
+        for name in sys.modules.keys() - allowed:
             # Modules without a spec are `__main__` and Cython's shared state.
             if getattr(sys.modules[name], "__spec__", None):
                 hidden[name] = sys.modules.pop(name)

@@ -1,7 +1,7 @@
 """A job as bytes: written by the judge, read by the session that runs it."""
 
 from collections.abc import Sequence
-from pkgutil import resolve_name
+from importlib import import_module
 
 import numpy as np
 
@@ -18,8 +18,7 @@ def pack_job(program: Program, calls: Sequence[Call]) -> bytes:
             "modules": [[path, list(map(vars, fragments))] for path, fragments in files],
             "data": [[path, np.frombuffer(data, np.uint8)] for path, data in program.data.items()],
             "calls": [
-                [f"{call.probe.__module__}:{call.probe.__qualname__}", call.arguments]
-                for call in calls
+                [call.probe.__module__, call.probe.__name__, call.arguments] for call in calls
             ],
         }
     )
@@ -37,5 +36,7 @@ def unpack_job(data: bytes) -> tuple[Program, list[Call]]:
         job["path"],
         job["scratch_seconds"],
     )
-    probes = {name: resolve_name(name) for name in {name for name, _ in job["calls"]}}
-    return program, [Call(probes[name], arguments) for name, arguments in job["calls"]]
+    return program, [
+        Call(getattr(import_module(module), name), arguments)
+        for module, name, arguments in job["calls"]
+    ]

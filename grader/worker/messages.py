@@ -57,8 +57,8 @@ class Call:
 class Failure:
     """Why a call gave no array. Every text comes from the student's process: trust none."""
 
-    kind: Literal["todo", "form", "syntax", "import", "raised", "absent"]
-    """The last one means that the program left no function of that name."""
+    kind: Literal["todo", "form", "syntax", "import", "raised", "absent", "stopped"]
+    """With "absent", the program left no function of that name. "stopped" is the judge's own word."""
     name: str = ""
     """The exception's class; for "form", what was expected; for "import", the refused module."""
     text: str = ""

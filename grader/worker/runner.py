@@ -17,7 +17,7 @@ from grader.worker.imports import ANY, slow_imports
 from grader.worker.jobs import pack_job
 from grader.worker.messages import Call, Isolation, Limits, Program, Reply
 from grader.worker.replies import printable, unpack_reply
-from grader.worker.workspace import MAX_BYTES, Workspace
+from grader.worker.workspace import MAX_BYTES, Workspace, take
 
 SPAWN_VARIABLE = "GRADER_SPAWN"
 """Set it to start workers on Linux as they are started on macOS and Windows."""
@@ -61,7 +61,7 @@ class Runner:
         probes = sorted({call.probe.__module__ for call in calls})
         supervisor = self._idle.pop((bool(ahead), libraries), None) or self._start(libraries)
         try:
-            supervisor.workspace.job.write_bytes(pack_job(program, calls))
+            supervisor.workspace.write_job(pack_job(program, calls))
             answer = supervisor.ask({"probes": probes, "ahead": sorted(ahead)})
             reply = self._reply(answer, supervisor.workspace, len(calls))
         except BaseException as error:
@@ -95,8 +95,8 @@ class Runner:
         if answer["stopped"]:
             reply = Reply([], answer["stopped"], statement=answer["statement"])
         else:
-            reply = unpack_reply(_head(workspace.reply, MAX_BYTES), calls)
-        output = _head(workspace.output, self.limits.output_kb * 1024)
+            reply = unpack_reply(take(workspace.reply, MAX_BYTES), calls)
+        output = take(workspace.output, self.limits.output_kb * 1024)
         return replace(reply, output=printable(output.decode(errors="ignore")))
 
 
@@ -179,11 +179,3 @@ def _folder_holding(package: str) -> str:
     spec = find_spec(package)
     assert spec and spec.origin
     return str(Path(spec.origin).absolute().parent.parent)
-
-
-def _head(file: Path, size: int) -> bytes:
-    """Reads the start of a file, then empties it for the next run."""
-    with file.open("r+b") as stream:
-        data = stream.read(min(size, file.stat().st_size))
-        stream.truncate(0)
-    return data

@@ -49,6 +49,11 @@ class Workspace:
         for file in (self.job, self.reply, self.output, self.progress, self.log):
             file.touch(0o600)
 
+    def write_job(self, job: bytes) -> None:
+        with self.job.open("r+b") as file:  # Emptied first, it would go to the disk at each close.
+            file.write(job)
+            file.truncate()
+
     def scratch_is_full(self) -> bool:
         size = files = 0
         folders = [str(self.scratch)]
@@ -84,6 +89,14 @@ class Workspace:
         with suppress(OSError):
             self.clear()
         shutil.rmtree(self.root, ignore_errors=True)
+
+
+def take(file: Path, size: int) -> bytes:
+    """Reads the start of a file, then empties it for the next run."""
+    with file.open("r+b") as stream:
+        data = stream.read(min(size, file.stat().st_size))
+        stream.truncate(0)
+    return data
 
 
 def _remove_files(folder: Path) -> list[Path]:

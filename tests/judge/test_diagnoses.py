@@ -6,6 +6,8 @@ from grader.content.scheme import Scheme
 from grader.handin.reading import from_cells
 from grader.judge.engine import Engine
 from grader.judge.key import Keys
+from grader.worker.messages import Limits
+from grader.worker.runner import Runner
 from tests.learners import code
 
 MOMENTUM = """\
@@ -115,3 +117,23 @@ def test_a_call_to_an_unwritten_function_points_at_its_line(graded):
 def test_a_complex_number_counts_only_if_it_is_real(graded, imaginary, status):
     source = f"def brier(y, p):\n    return np.mean((p - y) ** 2) + {imaginary}"
     assert graded("brier", source).status == status
+
+
+SLOWER_AT_EACH_STEP = """
+import numpy as np
+
+def adam(g, p, eta, state, t, b1=0.9, b2=0.999, eps=1e-8):
+    past = [*(state or []), g]
+    m = sum((1 - b1) * b1**age * old for age, old in enumerate(past[::-1]))
+    v = sum((1 - b2) * b2**age * old**2 for age, old in enumerate(past[::-1]))
+    return p - eta * m / (1 - b1**t) / (np.sqrt(v / (1 - b2**t)) + eps), past
+"""
+
+
+def test_an_answer_too_slow_for_the_long_runs_loses_only_their_checks():
+    with Runner(Limits(seconds=1)) as runner:
+        engine = Engine(Scheme({"adam": 10}), runner)
+        result = engine.grade_exercise(from_cells([SLOWER_AT_EACH_STEP], "answer"), "adam")
+    assert [check.id for check in result.checks if not check.passed] == ["parity", "arrival"]
+    assert (result.points, result.mistakes) == (7, ["stopped_time"])
+    assert "keep running totals" in result.message

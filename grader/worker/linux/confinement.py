@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.worker.imports import library_specs
+from grader.worker.imports import library_specs, restricted
 from grader.worker.linux import prctl
 from grader.worker.messages import Isolation, Limits
 from grader.worker.watch import MAX_THREADS
@@ -27,7 +27,8 @@ class Confinement:
     def __init__(
         self, workspace: Workspace, limits: Limits, libraries: tuple[str, ...], isolation: Isolation
     ) -> None:
-        library_specs(libraries)  # Once, rather than in each child.
+        with restricted(libraries):  # What it looks up is then known to each child.
+            pass
         self._limits = limits
         self._isolation = isolation
         self._ruleset = self._filter = None
