@@ -34,7 +34,7 @@ def write_keys(folder: Path, names: Iterable[str], seed: int) -> None:
     """Build the keys that are missing or stale."""
     folder.mkdir(mode=0o700, exist_ok=True)
     keys = Keys(folder)
-    stale = [name for name in dict.fromkeys(names) if not _current(keys.path(name), name, seed)]
+    stale = [name for name in dict.fromkeys(names) if not is_current(folder, name, seed)]
     for name in stale:
         _built(name, seed).save(keys.path(name))
         _stamp_path(keys.path(name)).write_text(_stamp(keys.path(name), name, seed))
@@ -64,7 +64,8 @@ def _stamp(key: Path, name: str, seed: int) -> str:
     return f"{fingerprint(name, seed)} {hashlib.sha256(key.read_bytes()).hexdigest()}"
 
 
-def _current(key: Path, name: str, seed: int) -> bool:
+def is_current(folder: Path, name: str, seed: int) -> bool:
+    key = Keys(folder).path(name)
     stamp = _stamp_path(key)
     return key.exists() and stamp.exists() and stamp.read_text() == _stamp(key, name, seed)
 

@@ -15,7 +15,7 @@ from grader.author.source import CODE_STUB as CODE_STUB
 from grader.author.source import NUMPY, Source
 from grader.content import catalog
 from grader.errors import UserError
-from grader.i18n import _, speaking
+from grader.i18n import _, current_language, speaking
 
 _TEXT_WIDTH = 92
 
@@ -41,18 +41,23 @@ def reference_source(module: str) -> Source:
 
 
 def stub(name: str) -> str:
-    return catalog.own()[name].stub if name in catalog.own() else _ours(name, solved=False)
+    return (
+        catalog.own()[name].stub
+        if name in catalog.own()
+        else _ours(name, False, current_language())
+    )
 
 
 def solution(name: str) -> str:
     """The stub with a body that needs nothing but `import numpy as np`."""
     if name not in catalog.own():
-        return _ours(name, solved=True)
+        return _ours(name, True, current_language())
     authored = own.sources.authored(name)
     return authored.source.stub(name, authored.namespace, authored.imports, solved=True)
 
 
-def _ours(name: str, solved: bool) -> str:
+@cache
+def _ours(name: str, solved: bool, _language: str) -> str:
     function = reference_function(name)
     source = reference_source(function.__module__)
     return source.stub(name, function.__globals__, solved=solved, translate=_translated)

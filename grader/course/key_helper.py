@@ -1,8 +1,9 @@
-"""Builds keys in a second process, while a release makes its notebooks, kits and pages.
+"""Builds keys in a second process, while a release makes its notebooks and kits.
 
 It only saves time: whatever it fails to build, the release builds itself, and says what is wrong.
 """
 
+import gc
 import os
 import shutil
 import subprocess
@@ -11,10 +12,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Thread
+from types import ModuleType
 
 import psutil
 
-from grader.author.keys import write_keys
+from grader.author.keys import is_current, write_keys
 from grader.content import catalog
 
 _WORTH_A_PROCESS = 8
@@ -23,7 +25,7 @@ _WORTH_A_PROCESS = 8
 @contextmanager
 def building_keys(folder: Path, names: list[str], seed: int) -> Iterator[None]:
     """When the block ends without an error, `folder` has these keys."""
-    ours = [name for name in names if name not in catalog.own()]
+    ours = [n for n in names if n not in catalog.own() and not is_current(folder, n, seed)]
     if len(ours) < _WORTH_A_PROCESS:
         yield
     else:
@@ -46,8 +48,20 @@ def _end_with(parent: psutil.Process, folder: Path) -> None:
     os._exit(1)
 
 
+def _spare_torchs_compiler() -> None:
+    """It takes as long to import as torch, and an optimiser only asks it to keep away."""
+    import torch
+
+    absent = ModuleType("torch._dynamo")
+    vars(absent).update(disable=lambda function, *_, **__: function, graph_break=lambda: None)
+    sys.modules[absent.__name__] = vars(torch)["_dynamo"] = absent
+
+
 if __name__ == "__main__":
+    gc.disable()
     pid, path, *wanted = sys.argv[1:]
+    seed = int(sys.stdin.read())
     Thread(target=_end_with, args=(psutil.Process(int(pid)), Path(path)), daemon=True).start()
-    write_keys(Path(path), wanted, int(sys.stdin.read()))
+    _spare_torchs_compiler()
+    write_keys(Path(path), wanted, seed)
     os._exit(0)  # Unloading torch takes most of a second.

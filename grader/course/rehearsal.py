@@ -58,8 +58,10 @@ def require_questions(assignment: Assignment, sections: list[Section], path: Pat
         )
 
 
-def rehearse(assignment: Assignment, solved: Files, kit: Files, path: Path, keys: Keys) -> None:
-    with Runner(assignment.limits) as runner, speaking("en"):
+def rehearse(
+    assignment: Assignment, solved: Files, kit: Files, path: Path, keys: Keys, runner: Runner
+) -> None:
+    with speaking("en"):
         engine = Engine(assignment.scheme, runner, keys)
         result = _grade(engine, solved, path.name)
         if failed := [each for each in result.exercises if each.status != "passed"]:

@@ -1,29 +1,36 @@
 """`grader release`: everything that follows from course.toml and source/.
 
-All of it is first made and graded aside, so that a slip leaves the last release whole.
+All of it is first made and graded aside, so that a slip leaves the last release whole. An
+assignment is left alone while it is, to the byte, what an earlier release made and graded.
 """
 
+import json
 import os
 import re
 import shutil
+import sys
 import zipfile
+import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.author import own
-from grader.browser.runtime import Missing
+from grader.author.keys import fingerprint as key_print
+from grader.browser import runtime
 from grader.content import catalog
-from grader.course.bundles.kit import gradescope_files, kit_files
+from grader.course.bundles.kit import gradescope_files, kit_files, libraries_of
 from grader.course.bundles.wheel import Files, zipped
 from grader.course.folder import SETTINGS, Course, settings_text, write_if_changed
 from grader.course.key_helper import building_keys
 from grader.course.privacy import private_folder
 from grader.course.rehearsal import rehearse, require_questions, require_signatures
 from grader.course.settings import Assignment
+from grader.course.stored import fingerprint
 from grader.errors import UserError
 from grader.i18n import speaking
 from grader.judge.key import Keys
@@ -32,6 +39,10 @@ from grader.nbgrader.notebook import MOST_PACKED, source_notebook
 from grader.nbgrader.script import script
 from grader.student.task import KIT_FILE
 from grader.web.page import kit_page
+from grader.worker.runner import Runner
+
+_RECORD = "released.json"
+"""In keys/: each assignment's cells, by its state at the last release."""
 
 
 @dataclass
@@ -45,6 +56,12 @@ class Release:
     cells: dict[str, list[released.Cell]] = field(default_factory=dict)
     """By assignment, for the gradebook."""
     notes: list[str] = field(default_factory=list)
+
+    def content(self, path: Path) -> bytes:
+        """What the file will hold."""
+        if path in self.files or not path.is_file():
+            return self.files.get(path) or b""
+        return path.read_bytes()
 
 
 def release(course: Course) -> None:
@@ -64,22 +81,71 @@ def prepare(root: Path, settings: str, seed: int) -> Release:
             f"This course has an nbgrader assignment of its own called {taken[0]}. In {SETTINGS}, "
             "choose another name."
         )
-    made = Release(course, draft)
-    exercises = {key for each in course.assignments.values() for key in each.scheme.points}
-    with TemporaryDirectory(prefix="grader-") as scratch:
-        keys = Keys(Path(scratch))
+    made, last = Release(course, draft), {}
+    with suppress(ValueError):
+        last = json.loads(made.content(course.keys / _RECORD))
+    extra = {name: _extra_files(course, name) for name in course.assignments}
+    states = {name: _state(made, name, extra[name], seed) for name in course.assignments}
+    made.cells = {n: last[s] for n, s in states.items() if s in last and course.page(n).exists()}
+    changed = {name: files for name, files in extra.items() if name not in made.cells}
+    _add_and_grade(made, changed, seed)
+    states |= {name: _state(made, name, files, seed) for name, files in changed.items()}
+    record = {state: made.cells[name] for name, state in states.items()}
+    made.files[course.keys / _RECORD] = json.dumps(record, sort_keys=True).encode()
+    return made
+
+
+def _state(made: Release, name: str, extra: Files, seed: int) -> str:
+    """Changes with all that goes into an assignment's release, and with all that comes out."""
+    course, assignment = made.course, made.course.assignment(name)
+    notebook, exercises = course.released_notebook(name), assignment.scheme.points
+    paths = [course.source_notebook(name), notebook, course.kit(name), course.page(name)]
+    paths += [course.autograder(name), *map(Keys(course.keys).path, exercises)]
+    paths += [notebook.parent / file for file in (*extra, KIT_FILE)]
+    return fingerprint(
+        [name, assignment.marking, assignment.limits, [key_print(n, seed) for n in exercises]],
+        [_program(), sys.version, libraries_of(assignment), sorted(runtime.cache().glob("*"))],
+        {file: zlib.crc32(content) for file, content in extra.items()},
+        [zlib.crc32(made.content(path)) for path in paths],
+    )
+
+
+@cache
+def _program() -> list[int]:
+    """Descent's own files. A version number would miss an edited checkout."""
+    folders = (catalog.FOLDER.with_name(name) for name in ("assignments", "grader", "reference"))
+    paths = sorted(path for folder in folders for path in folder.rglob("*"))
+    return [
+        zlib.crc32(p.read_bytes()) for p in paths if "__pycache__" not in p.parts and p.is_file()
+    ]
+
+
+def _add_and_grade(made: Release, extra: dict[str, Files], seed: int) -> None:
+    """These assignments. Their keys, their pages and the rest are made side by side."""
+    course, assignments = made.course, [made.course.assignment(name) for name in extra]
+    exercises = sorted({name for each in assignments for name in each.scheme.points})
+    with ExitStack() as stack:
+        keys = Keys(Path(stack.enter_context(TemporaryDirectory(prefix="grader-"))))
         for file in filter(Path.is_file, course.keys.glob("*")):
-            shutil.copy(file, scratch)
-        with building_keys(keys.folder, sorted(exercises), seed):
-            rehearsals = [_add_assignment(made, each) for each in course.assignments.values()]
+            shutil.copy(file, keys.folder)
+        with building_keys(keys.folder, exercises, seed):
+            limits = {each.limits for each in assignments}
+            runners = {each: stack.enter_context(Runner(each)) for each in limits}
+            pool = stack.enter_context(ThreadPoolExecutor(1))
+            kits, pages = {}, []
+            for name, files in extra.items():
+                kits[name], add_page = _add_assignment(made, course.assignment(name), files)
+                pages.append(pool.submit(add_page))
             if not course.gradebook.exists():
                 made.files[course.gradebook] = cells.empty_gradebook()
+        for each in assignments:
+            path = course.source_notebook(each.name)
+            solved = extra[each.name] | {path.name: made.content(path)}
+            rehearse(each, solved, kits[each.name], path, keys, runners[each.limits])
+            made.files[course.autograder(each.name)] = zipped(gradescope_files(each, keys))
         made.files |= {course.keys / file.name: file.read_bytes() for file in keys.folder.iterdir()}
-        for assignment, rehearsal in zip(course.assignments.values(), rehearsals, strict=True):
-            rehearsal(keys)
-            bundle = gradescope_files(assignment, keys)
-            made.files[course.autograder(assignment.name)] = zipped(bundle)
-    return made
+        for page in pages:
+            page.result()
 
 
 def write(made: Release) -> None:
@@ -128,13 +194,12 @@ def nbgraders_own(course: Course) -> set[str]:
     return {name.lower() for name in names - ours}
 
 
-def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], None]:
-    """Adds all that needs no key. Returns the rehearsal, which does."""
+def _add_assignment(
+    made: Release, assignment: Assignment, extra: Files
+) -> tuple[Files, Callable[[], None]]:
+    """Adds its notebooks and its kit. Returns the kit, and a function that adds the web page."""
     course, name = made.course, assignment.name
     path, folder = course.source_notebook(name), course.released_notebook(name).parent
-    extra = _files_in(path.parent)
-    for exercise in assignment.scheme.points:
-        extra |= catalog.exercise(exercise).files
     with speaking(assignment.language):
         stock = source_notebook(assignment, course.root.name)
         source = edits.merge(stock, path)
@@ -144,10 +209,14 @@ def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], N
         require_questions(assignment, sections, path)
         blank, solved = generation.as_file(notebook), generation.as_file(source.notebook)
         kit = kit_files(assignment, blank, script(assignment, notebook, stock), sections, extra)
+
+    def add_page() -> None:
+        made.files[course.page(name)] = None  # An earlier one would be out of date.
         try:
-            page = kit_page(kit, extra, sections, notebook["metadata"]["descent"]["course"])
-        except Missing as missing:
-            page = None  # An earlier one would be out of date.
+            with speaking(assignment.language):
+                identity = notebook["metadata"]["descent"]["course"]
+                made.files[course.page(name)] = kit_page(kit, extra, sections, identity)
+        except runtime.Missing as missing:
             made.notes.append(f"No web page was written. {missing} Then run `grader release`.")
 
     if source.loses_edits:
@@ -164,8 +233,16 @@ def _add_assignment(made: Release, assignment: Assignment) -> Callable[[Keys], N
     if len(catalog.packed(assignment.scheme.points)) > MOST_PACKED:
         beside[KIT_FILE] = kit[KIT_FILE]
     made.files |= {folder / file: content for file, content in beside.items()}
-    made.files |= {path: solved, course.kit(name): zipped(kit), course.page(name): page}
-    return partial(rehearse, assignment, extra | {path.name: solved}, kit, path)
+    made.files |= {path: solved, course.kit(name): zipped(kit)}
+    return kit, add_page
+
+
+def _extra_files(course: Course, name: str) -> Files:
+    """The instructor's own: beside the source notebook, and the data of their exercises."""
+    files = _files_in(course.source_notebook(name).parent)
+    for exercise in course.scheme(name).points:
+        files |= catalog.exercise(exercise).files
+    return files
 
 
 def _files_in(folder: Path) -> Files:

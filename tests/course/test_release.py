@@ -15,12 +15,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.author import stubs
-from grader.content import handout
-from grader.course import creation
+from grader.author.keys import write_keys
+from grader.content import catalog, handout
+from grader.course import creation, key_helper
 from grader.course.creation import init
 from grader.course.folder import Course
 from grader.course.grading.run import grade
-from grader.course.rehearsal import require_questions, require_signatures
+from grader.course.rehearsal import rehearse, require_questions, require_signatures
 from grader.course.release import release, remove_unlisted
 from grader.course.settings import parse
 from grader.errors import UserError
@@ -190,6 +191,45 @@ def test_rebuilt_keys_are_as_private_as_the_first(course):
     assert (course.keys / "momentum.key").exists()
     assert course.keys.stat().st_mode & 0o777 == 0o700
     assert "/secret-seed" in (course.root / ".gitignore").read_text().split()
+
+
+def test_only_what_has_changed_is_released_and_graded_again(course, monkeypatch):
+    def graded_again():
+        seen.clear()
+        release(course)
+        return seen
+
+    if not course.page("quiz").exists():
+        pytest.skip("needs `nox -s runtime`")
+    seen = []
+    monkeypatch.setattr(
+        "grader.course.release.rehearse",
+        lambda assignment, *more: seen.append(assignment.name) or rehearse(assignment, *more),
+    )
+    release(course)
+    assert graded_again() == []
+    course.gradebook.unlink()
+    hand_in(course, "ada", RIGHT)
+    assert graded_again() == []
+    grade(course, "quiz")
+    assert totals(course) == {"ada": "10"}
+    for path in (course.kit("quiz"), course.keys / "conditioning.key"):
+        whole = path.read_bytes()
+        put(path, "damaged")
+        assert (graded_again(), path.read_bytes()) == (["quiz"], whole)
+    edited(course, append="limits.seconds = 5")
+    assert graded_again() == ["quiz"]
+    put(course.root / "secret-seed", "12345")
+    assert graded_again() == ["essay", "quiz"]
+
+
+def test_the_second_process_builds_the_same_keys(tmp_path, monkeypatch):
+    names, aside, here = list(catalog.exercises()), tmp_path / "aside", tmp_path / "here"
+    monkeypatch.setattr(key_helper, "write_keys", lambda *arguments: None)
+    with key_helper.building_keys(aside, names, 7):
+        write_keys(here, names, 7)
+    for path in here.iterdir():
+        assert (aside / path.name).read_bytes() == path.read_bytes()
 
 
 def test_a_killed_init_leaves_no_process_and_no_folder(tmp_path):

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _LATER = {"scipy": "scipy", "matplotlib": "matplotlib", "sklearn": "scikit-learn"}
 # With the judge and the worker's own baseline, this fits Gradescope's default 768 MB.
 _MEMORY_MB = 512
+_providers = cache(metadata.packages_distributions)  # It reads every installed package's list.
 
 
 def script_name(assignment: Assignment) -> str:
@@ -34,7 +36,7 @@ def kit_files(
     """`extra` are the instructor's own files. The texts are in the current language."""
     name = assignment.name
     wheel_name, wheel = student_wheel()
-    libraries = _libraries(assignment)
+    libraries = libraries_of(assignment)
     readme = (_TEMPLATES / f"README.{assignment.language}.md").read_text(encoding="utf-8")
     readme = readme.format(name=name, script=script_name(assignment))
     # Only of the course's own Python is it known that these versions were built for it.
@@ -69,7 +71,7 @@ def pytest_file(names: Iterable[str]) -> str:
 def gradescope_files(assignment: Assignment, keys: Keys) -> Files:
     limits = replace(assignment.limits, memory_mb=min(assignment.limits.memory_mb, _MEMORY_MB))
     wheel_name, wheel = student_wheel()
-    pins = _libraries(assignment)["versions"].items()
+    pins = libraries_of(assignment)["versions"].items()
     scripts = ("setup.sh", "run_autograder", "autograde.py")
     return {
         **{name: (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n") for name in scripts},
@@ -87,7 +89,7 @@ def _description(assignment: Assignment, **more: object) -> bytes:
     return json.dumps(content | more | own, indent=2).encode()
 
 
-def _libraries(assignment: Assignment) -> Libraries:
+def libraries_of(assignment: Assignment) -> Libraries:
     first = {re.split(r"[^\w-]", each)[0]: each for each in requirements()}
     later = {module: first.pop(name) for module, name in _LATER.items()}
     own = _own_libraries(assignment)
@@ -104,5 +106,5 @@ def _own_libraries(assignment: Assignment) -> dict[str, str]:
     """pip's name for each library that an exercise allows, by the name that is imported."""
     exercises = map(catalog.exercise, assignment.scheme.points)
     modules = sorted({module for exercise in exercises for module in exercise.imports})
-    providers = metadata.packages_distributions() if modules else {}
+    providers = _providers() if modules else {}
     return {module: providers[module][0] for module in modules if module in providers}
