@@ -58,7 +58,7 @@ class Failure:
     """Why a call gave no array. Every text comes from the student's process: trust none."""
 
     kind: Literal["todo", "form", "syntax", "import", "raised", "absent", "stopped"]
-    """With "absent", the program left no function of that name. "stopped" is the judge's own word."""
+    """With "absent", the program left no function of that name. Only the judge says "stopped"."""
     name: str = ""
     """The exception's class; for "form", what was expected; for "import", the refused module."""
     text: str = ""
