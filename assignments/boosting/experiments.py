@@ -1,18 +1,14 @@
 """The drawn experiments of `boosting`."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from assignments.boosting import booster
 from assignments.boosting.headline import TARGET_F1, first_above_target
 from assignments.regions import COLUMNS, regions
-from grader.author import N_, Arguments, Array, Experiment, Trial, _, drawing
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from grader.author import N_, Arguments, Array, Experiment, Trial, _
+from grader.content.drawing import ACROSS, COLOURS, Axis, Chart, Line, Mark
 
 _IDLE = COLUMNS.index("idle")
 _FEW_ROWS = 400
@@ -47,23 +43,22 @@ def _leaf_runs() -> dict[str, Arguments]:
     return {"newton": data | {"known": known, "mean": mean}}
 
 
-def _draw_leaves(figure: "Figure", trials: Mapping[str, Trial]) -> None:
-    scores, losses = drawing.panels(figure, 2)
+def _draw_leaves(trials: Mapping[str, Trial]) -> list[Chart]:
+    scores = Chart(Axis(_("trees")), Axis(_("test F1")))
+    losses = Chart(Axis(_("trees")), Axis(_("training log-loss"), (0.2, 0.6)))
     trial = trials["newton"]
     expected, obtained, mean = trial.expected, trial.obtained, trial.arguments["mean"]
-    drawing.compare(scores, expected[0], obtained[0], label=_("Newton leaves"), atol=0.02)
-    drawing.compare(losses, expected[1], obtained[1], rtol=0.01)
-    for axes, series in zip((scores, losses), mean, strict=True):
+    scores.compare(expected[0], obtained[0], _("Newton leaves"), atol=0.02)
+    losses.compare(expected[1], obtained[1], rtol=0.01)
+    for chart, series in zip((scores, losses), mean, strict=True):
         counts = np.arange(len(series)) + 1
-        axes.plot(counts, series, "--", color=drawing.COLOURS[1], lw=1, label=_("mean residuals"))
-    for colour, run in zip(drawing.COLOURS, (obtained, mean), strict=False):
+        chart.lines.append(Line("dashed", counts, series, _("mean residuals"), COLOURS[1]))
+    for colour, run in zip(COLOURS, (obtained, mean), strict=False):
         if trees := first_above_target(run[0]):
             note = _("{trees} trees").format(trees=trees)
-            scores.plot(trees, TARGET_F1, "o", color=colour, markersize=4)
-            scores.text(trees + 3, TARGET_F1 - 0.06, note, color=colour)
-    scores.axhline(TARGET_F1, color=drawing.GUIDE, linewidth=0.8, linestyle="--")
-    scores.set(xlabel=_("trees"), ylabel=_("test F1"))
-    losses.set(xlabel=_("trees"), ylabel=_("training log-loss"), ylim=(0.2, 0.6))
+            scores.marks.append(Mark("dot", trees, TARGET_F1, note, colour))
+    scores.level(TARGET_F1)
+    return [scores, losses]
 
 
 f1_by_trees = Experiment(
@@ -97,30 +92,20 @@ def _setting_runs() -> dict[str, Arguments]:
     }
 
 
-def _draw_settings(figure: "Figure", trials: Mapping[str, Trial]) -> None:
-    row = drawing.panels(figure, len(_VARIED))
-    titles = {"depth": _("depth"), "lam": "λ", "min_child_weight": "min_child_weight"}
-    for axes, (name, values) in zip(row, _VARIED.items(), strict=True):
-        others = iter(drawing.COLOURS[1:])
+def _draw_settings(trials: Mapping[str, Trial]) -> list[Chart]:
+    titles, charts = {"depth": _("depth"), "lam": "λ"}, []
+    for name, values in _VARIED.items():
+        chart = Chart(Axis(_("trees")), Axis(_("log-loss on unseen rows"), (0.13, 0.6)))
+        others = iter(COLOURS[1:])
         for value in values:
             trial = trials[_setting_label(name, value)]
-            colour = drawing.COLOURS[0] if value == _DEEP[name] else next(others)
-            label = f"{titles[name]} = {value:g}"
-            drawing.compare(
-                axes, trial.expected[1], trial.obtained[1], label=label, colour=colour, rtol=0.01
-            )
-            axes.plot(np.arange(len(trial.obtained[0])) + 1, trial.obtained[0], ":", color=colour)
-        axes.set(xlabel=_("trees"), ylim=(0.13, 0.6))
-        _own_legend(axes)
-    row[0].set(ylabel=_("log-loss on unseen rows"))
-    row[0].plot([], [], ":", color=drawing.GUIDE, label=_("yours, on training rows"))
-
-
-def _own_legend(axes: "Axes") -> None:
-    """Move the panel's labels into it, out of the figure's legend."""
-    axes.legend(frameon=False, loc="upper right")
-    for line in axes.lines:
-        line.set_label("")
+            colour = COLOURS[0] if value == _DEEP[name] else next(others)
+            label, (seen, unseen) = f"{titles.get(name, name)} = {value:g}", trial.obtained
+            chart.compare(trial.expected[1], unseen, label, colour, rtol=0.01)
+            chart.lines.append(Line("dotted", np.arange(len(seen)) + 1, seen, colour=colour))
+        chart.lines.append(Line("dotted", (), (), _("yours, on training rows")))
+        charts.append(chart)
+    return charts
 
 
 tree_settings = Experiment(
@@ -144,14 +129,12 @@ def _monotone_runs() -> dict[str, Arguments]:
     return {"free": column | {"monotone": 0}, "falling": column | {"monotone": -1}}
 
 
-def _draw_monotone(figure: "Figure", trials: Mapping[str, Trial]) -> None:
-    (axes,) = drawing.panels(figure)
-    for colour, trial in zip(drawing.COLOURS, (trials["falling"], trials["free"]), strict=False):
+def _draw_monotone(trials: Mapping[str, Trial]) -> list[Chart]:
+    chart = Chart(Axis(_("idle time")), Axis(_("probability of being hot")))
+    for colour, trial in zip(COLOURS, (trials["falling"], trials["free"]), strict=False):
         label, grid = f"monotone = {trial.arguments['monotone']}", trial.arguments["grid"]
-        drawing.compare(
-            axes, trial.expected, trial.obtained, x=grid, label=label, colour=colour, atol=0.005
-        )
-    axes.set(xlabel=_("idle time"), ylabel=_("probability of being hot"))
+        chart.compare(trial.expected, trial.obtained, label, colour, x=grid, atol=0.005)
+    return [chart]
 
 
 monotone_rule = Experiment(
@@ -172,19 +155,16 @@ def _stopping_runs() -> dict[str, Arguments]:
     return {"sampled": _small_data() | _DEEP | {"trees": 150, "row_share": 0.8, "col_share": 0.8}}
 
 
-def _draw_stopping(figure: "Figure", trials: Mapping[str, Trial]) -> None:
-    (axes,) = drawing.panels(figure)
+def _draw_stopping(trials: Mapping[str, Trial]) -> list[Chart]:
+    chart = Chart(Axis(_("trees")), Axis(_("log-loss")))
     expected, obtained = trials["sampled"].expected, trials["sampled"].obtained
     for row, label in enumerate([_("training rows"), _("validation rows")]):
         # Right samplers draw different rows, so only a wide gap counts as parting.
-        drawing.compare(
-            axes, expected[row], obtained[row], label=label, colour=drawing.COLOURS[row], atol=0.05
-        )
+        chart.compare(expected[row], obtained[row], label, COLOURS[row], atol=0.05)
     kept = obtained[2].sum()
-    axes.axvline(kept, color=drawing.GUIDE, linewidth=0.8, linestyle="--")
-    note = " " + _("trees kept: {trees}").format(trees=f"{kept:.0f}")
-    axes.text(kept, 0.95, note, color=drawing.GUIDE, transform=axes.get_xaxis_transform())
-    axes.set(xlabel=_("trees"), ylabel=_("log-loss"))
+    note = _("trees kept: {trees}").format(trees=f"{kept:.0f}")
+    chart.lines.append(Line("dashed", (kept, kept), ACROSS, note))
+    return [chart]
 
 
 stopping_the_booster = Experiment(

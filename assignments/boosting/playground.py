@@ -7,10 +7,11 @@ import numpy as np
 
 from assignments.boosting.headline import F1_WITHIN_20_TREES, TARGET_F1, first_above_target
 from assignments.boosting.probes import boost_given_trees
+from grader.content.drawing import Axis, Chart, Line
 from grader.content.exercise import Trial
 from grader.i18n import _
 from grader.judge.key import Key
-from grader.web.playground import Axis, Figure, Line, Playground, Slider, decades
+from grader.web.playground import Playground, Slider, decades
 from grader.worker.messages import Arguments, Array, Call, Function
 
 
@@ -22,7 +23,7 @@ def _call(key: Key, settings: Arguments) -> Call:
     return Call(boost, key.published[0].arguments | settings)
 
 
-def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
+def _draw(key: Key, settings: Arguments, obtained: Array | None) -> tuple[Chart, str]:
     (sample,), (data,) = key.published, key.data.values()
     tables = sample.expected if obtained is None else obtained
     reading = F1_WITHIN_20_TREES.read([Trial(sample.arguments, sample.expected, tables)], data)
@@ -30,18 +31,18 @@ def _draw(key: Key, settings: Arguments, obtained: Array | None) -> Figure:
     trees = reading.curve.x
     lesson, yours = np.array([reading.curve.expected, reading.curve.obtained], float)
     lines = [
-        Line("guide", [0, trees[-1]], [TARGET_F1] * 2, _("target")),
-        Line("lesson", trees, lesson, _("lesson's settings")),
+        Line("dashed", [0, trees[-1]], [TARGET_F1] * 2, _("target")),
+        Line("expected", trees, lesson, _("lesson's settings"), "blue"),
     ]
     text = _("With the lesson's settings, F1 passes the target at tree {tree}.")
     said = [text.format(tree=first_above_target(lesson))]
     if obtained is not None:
-        lines.append(Line("yours", trees, yours, _("yours")))
+        lines.append(Line("yours", trees, yours, _("yours"), "orange"))
         tree = first_above_target(yours)
         text = _("Your F1 passes it at tree {tree}.") if tree else _("Your F1 stays below it.")
         said.append(text.format(tree=tree))
-    x, y = Axis(_("trees"), [0, 5, 10, 15, 20]), Axis(_("test F1"), [0, 0.2, 0.4, 0.6, 0.8])
-    return Figure(x, y, lines, "\n".join(said))
+    x, y = Axis(_("trees"), (0, 20)), Axis(_("test F1"), (0, 0.8))
+    return Chart(x, y, lines), "\n".join(said)
 
 
 PLAYGROUNDS = [

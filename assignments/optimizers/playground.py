@@ -3,23 +3,17 @@
 import numpy as np
 
 from assignments.optimizers.headlines import arrival_step, distances
+from assignments.optimizers.plots import valley
 from assignments.optimizers.probes import START, descent
+from grader.content.drawing import Chart, Line, Mark
 from grader.i18n import N_, _
 from grader.judge.key import Key
-from grader.web.playground import Axis, Figure, Line, Playground, Slider, decades
+from grader.web.playground import Playground, Slider, decades
 from grader.worker.messages import Arguments, Array, Call
 
 _BETAS = [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99, 0.999]
 _STEPS = [1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000]
-_HEIGHTS = (0.1, 1, 5, 20, 60, 150, 400, 900)
 _FAR = 1e6
-
-
-def _contour(height: float) -> Line:
-    """Where (1 − x)² + 100(y − x²)² has this height: a circle, bent by a parabola."""
-    angle = np.linspace(0, 2 * np.pi, 500)
-    x = 1 + height**0.5 * np.cos(angle)
-    return Line("ground", x, x**2 + height**0.5 * np.sin(angle) / 10)
 
 
 def _line(path: Array) -> tuple[Array, Array]:
@@ -36,17 +30,18 @@ def _outcome(path: Array) -> str:
     return text.format(distance=distances(path)[-1], step=len(path))
 
 
-def _draw(key: Key, settings: Arguments, path: Array | None) -> Figure:
+def _draw(key: Key, settings: Arguments, path: Array | None) -> tuple[Chart, str]:
     # The longest run with the lesson's settings. Others vary them, and come later.
     runs = {sample.check: sample for sample in reversed(key.published)}
     torch = runs.get("arrival", runs["parity"]).expected
-    lines = [*map(_contour, _HEIGHTS), Line("lesson", *_line(torch), _("torch, lesson's settings"))]
+    chart = valley()
+    chart.lines.append(Line("expected", *_line(torch), _("torch, lesson's settings"), "blue"))
     said = [_("With the lesson's settings, torch {outcome}.").format(outcome=_outcome(torch))]
     if path is not None:
-        lines.append(Line("yours", *_line(path), _("yours")))
+        chart.lines.append(Line("yours", *_line(path), _("yours"), "orange"))
+        chart.marks.append(Mark("dot", path[-1, 0], path[-1, 1], colour="orange"))
         said.insert(0, _("Your run {outcome}.").format(outcome=_outcome(path)))
-    x, y = Axis("x", [-2, -1, 0, 1, 2]), Axis("y", [-1, 0, 1, 2, 3])
-    return Figure(x, y, lines, "\n".join(said), {_("start"): START, _("minimum"): (1, 1)})
+    return chart, "\n".join(said)
 
 
 def _valley(name: str, eta: float, steps: int, *others: Slider) -> Playground:

@@ -1,43 +1,45 @@
 """Draws runs on Rosenbrock's function: their paths, and their distances to the minimum."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from assignments.optimizers.probes import ARRIVAL_DISTANCE, START
 from assignments.optimizers.runs import kept_steps
-from grader.author import Array, Trial, _, drawing
+from grader.author import Array, Trial, _
+from grader.content.drawing import COLOURS, Axis, Chart, Line, Mark, parting
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-_X_RANGE, _Y_RANGE = (-1.6, 1.9), (-0.4, 3.2)
-_DISTANCE_RANGE = (1e-6, 10)
+_HEIGHTS = (0.1, 1, 5, 20, 60, 150, 400, 900)
 
 
-def draw_runs(figure: "Figure", trials: Mapping[str, Trial], log_steps: bool = False) -> None:
-    ground, progress = drawing.panels(figure, 2, height=2.9)
-    for (label, trial), colour in zip(trials.items(), drawing.COLOURS, strict=False):
-        runs = trial.expected, trial.obtained
-        row = _parting(trial)
-        paths = (run[1:] + 1 for run in runs)
-        drawing.compare_paths(ground, *paths, parts_at=row, colour=colour)
-        curves = (_distance_curve(trial.arguments["steps"], run) for run in runs)
+def valley() -> Chart:
+    contours = list(map(_contour, _HEIGHTS))
+    places = [Mark("dot", *START, _("start")), Mark("dot", 1, 1, _("minimum"))]
+    return Chart(Axis("x", (-2, 2)), Axis("y", (-1, 3.2)), contours, places)
+
+
+def _contour(height: float) -> Line:
+    """Where (1 − x)² + 100(y − x²)² has this height: a circle, bent by a parabola."""
+    angle = np.linspace(0, 2 * np.pi, 300)
+    x = 1 + height**0.5 * np.cos(angle)
+    return Line("ground", x, x**2 + height**0.5 * np.sin(angle) / 10)
+
+
+def draw_runs(trials: Mapping[str, Trial], log_steps: bool = False) -> list[Chart]:
+    last = max(trial.arguments["steps"] for trial in trials.values())
+    steps = Axis(_("step"), (10 * log_steps, last), log=log_steps)
+    progress = Chart(steps, Axis(_("distance to the minimum"), (1e-6, 10), log=True))
+    progress.level(ARRIVAL_DISTANCE)
+    ground = valley()
+    for (label, trial), colour in zip(trials.items(), COLOURS, strict=False):
+        runs, row = (trial.expected, trial.obtained), _parting(trial)
+        ground.compare_paths(runs[0][1:] + 1, runs[1][1:] + 1, row, "", colour)
+        due, found = (_distance_curve(trial.arguments["steps"], run) for run in runs)
         arrival = trial.obtained[0, 0]
-        name = _with_arrival(_(label), arrival)
-        drawing.compare_paths(progress, *curves, parts_at=row, colour=colour, label=name)
+        progress.compare_paths(due, found, row, _with_arrival(_(label), arrival), colour)
         if arrival:
-            progress.plot(arrival, ARRIVAL_DISTANCE, "o", color=colour, mec="white", zorder=4)
-    _draw_ground(ground)
-    progress.axhline(ARRIVAL_DISTANCE, color=drawing.GUIDE, linewidth=0.8, linestyle="--")
-    progress.locator_params(axis="x", nbins=5)
-    if log_steps:
-        progress.set_xscale("log")
-        progress.set_xlim(left=10)
-    progress.set(ylim=_DISTANCE_RANGE, yscale="log")
-    progress.set(xlabel=_("step"), ylabel=_("distance to the minimum"))
+            progress.marks.append(Mark("dot", arrival, ARRIVAL_DISTANCE, colour=colour))
+    return [ground, progress]
 
 
 def _distance_curve(steps: int, run: Array) -> Array:
@@ -54,21 +56,9 @@ def _parting(trial: Trial) -> int | None:
     """Sought before arrival only: after it, rounding alone sets two right Adams apart."""
     arrival = trial.expected[0, 0] or np.inf
     rows = np.count_nonzero(kept_steps(trial.arguments["steps"]) <= arrival)
-    return drawing.parting(trial.expected[1:][:rows], trial.obtained[1:][:rows], atol=1e-5)
+    return parting(trial.expected[1:][:rows], trial.obtained[1:][:rows], atol=1e-5)
 
 
 def _with_arrival(name: str, arrival: float) -> str:
     text = _("{name}: arrives at step {step:.0f}") if arrival else _("{name}: does not arrive")
     return text.format(name=name, step=arrival)
-
-
-def _draw_ground(axes: "Axes") -> None:
-    x, y = np.meshgrid(np.linspace(*_X_RANGE, 200), np.linspace(*_Y_RANGE, 200))
-    heights = (1 - x) ** 2 + 100 * (y - x**2) ** 2
-    axes.contour(x, y, heights, [1, 5, 25, 100, 300], colors="#d0d0d0", linewidths=0.6, zorder=0)
-    landmarks = [(START, "s", _("start"), (-26, -16)), ((1, 1), "*", _("minimum"), (6, -12))]
-    for point, marker, name, shift in landmarks:
-        axes.plot(*point, marker, color="black", zorder=4)
-        axes.annotate(name, point, shift, textcoords="offset points")
-    axes.grid(False)
-    axes.set(xlim=_X_RANGE, ylim=_Y_RANGE, xlabel="x", ylabel="y")

@@ -1,5 +1,11 @@
 """The probes of the experiments. They run in a worker that may import anything."""
 
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+from runpy import run_path
+from typing import Any
+
 import numpy as np
 
 from assignments.stochastic import model
@@ -23,22 +29,20 @@ def logistic_run(
 ) -> Array:
     """The loss after each epoch. `lowest` is for the plot.
 
-    Batching and Adam are scikit-learn's: a right `minibatches` may shuffle in another way, which
-    would change the curve, and `adam` may not be part of the assignment.
+    Batching and Adam are not the student's: a right `minibatches` may shuffle in another way,
+    which would change the curve, and `adam` may not be part of the assignment.
     """
-    from sklearn.neural_network._stochastic_optimizers import AdamOptimizer
-    from sklearn.utils import gen_batches
-
     if scaled:
         X = scaled_pair(standardize, X, X.copy())[: len(X)]
     A, rng = model.with_intercept(X), np.random.default_rng(0)
     w = np.zeros(A.shape[1])
-    optimizer = AdamOptimizer([w], eta)
+    optimizer = _scikit_learns_adam()([w], eta)
+    batches = [slice(*ends) for ends in pairwise(range(0, len(y) + batch_size, batch_size))]
     losses = []
     for _epoch in range(model.EPOCHS):
         order = rng.permutation(len(y))
         rows, labels = A[order], y[order]
-        for batch in gen_batches(len(y), batch_size):
+        for batch in batches:
             gradient = loss_and_gradient(logistic_loss, w.copy(), rows[batch], labels[batch])[1]
             if adam:
                 optimizer.update_params([w], [gradient])
@@ -46,6 +50,14 @@ def logistic_run(
                 w -= eta * gradient
         losses.append(loss_and_gradient(logistic_loss, w.copy(), A.copy(), y.copy())[0])
     return np.array(losses)
+
+
+def _scikit_learns_adam() -> Any:
+    """Its file alone, which needs only NumPy: importing the package takes most of a second."""
+    if not ((package := find_spec("sklearn")) and package.origin):
+        raise ModuleNotFoundError(name="sklearn")
+    file = Path(package.origin).with_name("neural_network") / "_stochastic_optimizers.py"
+    return run_path(str(file))["AdamOptimizer"]
 
 
 def batch_errors(minibatches: Function, values: Array, sizes: list[int]) -> Array:

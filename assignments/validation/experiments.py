@@ -1,16 +1,12 @@
 """The experiments of `validation`: what the leak buys, and trees against a line."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from assignments.validation import matches
-from grader.author import N_, Array, Experiment, Trial, _, drawing
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from grader.author import N_, Array, Experiment, Trial, _
+from grader.content.drawing import COLOURS, Axis, Chart, Line, Mark, parting
 
 _FEATURES = {"poor": N_("Poor features"), "rich": N_("Rich features")}
 
@@ -21,22 +17,24 @@ def _gains(outputs: list[Array]) -> Array:
     return np.asarray(scores[:, 0] - scores[:, 1])
 
 
-def _draw_leak(figure: "Figure", trials: Mapping[str, Trial]) -> None:
-    each, running = drawing.panels(figure, 2)
+def _draw_leak(trials: Mapping[str, Trial]) -> list[Chart]:
+    gain = Axis(_("drop in the Brier score"))
+    each = Chart(
+        Axis(_("draws, sorted by gain")), gain, title=_("Gain from stopping on the holdout")
+    )
+    running = Chart(Axis(_("number of draws")), gain, title=_("Mean gain"))
     expected = _gains([trial.expected for trial in trials.values()])
     obtained = _gains([trial.obtained for trial in trials.values()])
     draws = np.arange(1.0, len(expected) + 1)
     labels = _("measured on that same holdout"), _("measured on fresh rows")
-    for column, (label, colour) in enumerate(zip(labels, drawing.COLOURS[1::-1], strict=True)):
-        series = expected[:, column], obtained[:, column]
-        ranked, means = map(np.sort, series), (gains.cumsum() / draws for gains in series)
-        drawing.compare(each, *ranked, label=label, colour=colour, atol=1e-5)
-        drawing.compare(running, *means, colour=colour, atol=1e-5)
-    for axes in (each, running):
-        axes.axhline(0, color=drawing.GUIDE, linewidth=0.8)
-    each.set(title=_("Gain from stopping on the holdout"), ylabel=_("drop in the Brier score"))
-    each.set_xlabel(_("draws, sorted by gain"))
-    running.set(title=_("Mean gain"), xlabel=_("number of draws"))
+    for due, found, label, colour in zip(
+        expected.T, obtained.T, labels, COLOURS[1::-1], strict=True
+    ):
+        each.compare(np.sort(due), np.sort(found), label, colour, atol=1e-5)
+        running.compare(due.cumsum() / draws, found.cumsum() / draws, colour=colour, atol=1e-5)
+    for chart in (each, running):
+        chart.level(0, "thin")
+    return [each, running]
 
 
 leak = Experiment(
@@ -54,31 +52,29 @@ leak = Experiment(
 )
 
 
-def _draw_blends(axes: "Axes", trial: Trial, heights: Array) -> None:
-    curve = trial.obtained[:-1]
-    axes.plot(*curve.T, color=drawing.COLOURS[1], label=_("score of each blend"))
-    for point, name, side in [(curve[0], _("logistic"), 1), (curve[-1], _("trees"), -1)]:
-        axes.plot(*point, "s", color=drawing.COLOURS[1])
-        text, align = f"{name}\n{point[1]:.4f}", "left" if side > 0 else "right"
-        axes.annotate(text, point, (6 * side, 8), textcoords="offset points", ha=align)
+def _draw_blends(features: str, trial: Trial, heights: tuple[float, float]) -> Chart:
+    *curve, (w, score) = trial.obtained
+    title = _("{features}: w = {w:.2f} scores {score:.4f}")
+    chart = Chart(
+        Axis(_("weight of the trees in the blend"), (-0.05, 1.05)),
+        Axis(_("Brier score on the holdout"), heights),
+        title=title.format(features=_(_FEATURES[features]), w=w, score=score),
+    )
+    weights, scores = np.transpose(curve)
+    chart.lines.append(Line("thin", weights, scores, _("score of each blend"), COLOURS[1]))
+    for (x, y), name in [(curve[0], _("logistic")), (curve[-1], _("trees"))]:
+        chart.marks.append(Mark("dot", x, y, f"{name} {y:.4f}", COLOURS[1]))
     chosen = trial.expected[-1:, 0], trial.obtained[-1:, 0]
-    stems = (np.column_stack([w.repeat(2), heights]) for w in chosen)
-    apart = drawing.parting(*chosen, atol=0.01)
-    drawing.compare_paths(axes, *stems, parts_at=apart, label=_("w chosen on the validation rows"))
-    axes.set(xlim=(-0.05, 1.05), xlabel=_("weight of the trees in the blend"))
+    due, found = (np.column_stack([w.repeat(2), heights]) for w in chosen)
+    label = _("w chosen on the validation rows")
+    chart.compare_paths(due, found, parting(*chosen, atol=0.01), label, COLOURS[0])
+    return chart
 
 
-def _draw_contest(figure: "Figure", trials: Mapping[str, Trial]) -> None:
-    row = drawing.panels(figure, len(trials))
+def _draw_contest(trials: Mapping[str, Trial]) -> list[Chart]:
     scores = np.array([trial.expected[:, 1] for trial in trials.values()])
-    # Stems of one height give both panels one scale.
-    heights = np.array([scores.min() - 0.002, scores.max() + 0.007])
-    for axes, (features, trial) in zip(row, trials.items(), strict=True):
-        _draw_blends(axes, trial, heights)
-        w, score = trial.obtained[-1]
-        title = _("{features}: w = {w:.2f} scores {score:.4f}")
-        axes.set_title(title.format(features=_(_FEATURES[features]), w=w, score=score))
-    row[0].set_ylabel(_("Brier score on the holdout"))
+    heights = scores.min() - 0.005, scores.max() + 0.003  # Both charts have one scale.
+    return [_draw_blends(features, trial, heights) for features, trial in trials.items()]
 
 
 trees_or_line = Experiment(

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from grader.content.drawing import Chart
 from grader.result import Curve
 from grader.worker.messages import Arguments, Array, Call, Probe
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 class Case:
@@ -104,7 +102,7 @@ class Experiment:
     """A long run of the student's functions that is drawn and never graded.
 
     `probe` receives the functions named in `needs`, in that order, once for each of `runs`.
-    `draw` receives the student's outputs and the reference's, by run label, and a figure.
+    `draw` receives the student's outputs and the reference's, by run label.
     """
 
     id: str
@@ -113,4 +111,4 @@ class Experiment:
     needs: Sequence[str]
     probe: Probe
     runs: Callable[[], Mapping[str, Arguments]]
-    draw: Callable[["Figure", Mapping[str, Trial]], None]
+    draw: Callable[[Mapping[str, Trial]], Sequence[Chart]]

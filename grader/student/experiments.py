@@ -1,14 +1,10 @@
 """Runs the experiments on the student's own functions, and draws them."""
 
-import io
 import os
 import threading
-from base64 import b64encode
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from importlib import import_module
-from importlib.util import find_spec
 
 import numpy as np
 
@@ -18,94 +14,96 @@ from grader.handin.reading import HandIn
 from grader.i18n import _
 from grader.judge.failures import describe_failure, describe_stop
 from grader.judge.key import Keys, restore
+from grader.student.chart import address
 from grader.student.environment import provide
 from grader.student.page import Plot
-from grader.worker.messages import Call, Failure, Limits, Reply
+from grader.worker.messages import Arguments, Call, Failure, Limits
 from grader.worker.probing import quietly
 from grader.worker.runner import Runner
 
 # Some import scikit-learn, and none gives points: the limits only stop an endless loop.
 _LIMITS = Limits(seconds=60, memory_mb=4096)
+_MOST_WORKERS = 6
 _LIBRARIES = ("sklearn", "scipy")
 """What a run may need, and a kit installs when it is first used."""
 
 
-def plots(experiments: Sequence[Experiment], handin: HandIn) -> list[Plot]:
-    ready = [each for each in experiments if all(map(handin.attempted, each.needs))]
-    if ready:
-        provide("matplotlib")
-    if ready and not find_spec("matplotlib"):
-        drawn = {each.id: _lacking(each, "matplotlib") for each in ready}
-    else:
-        drawn, lacking = _side_by_side(ready, handin)
-        if lacking and provide(*_LIBRARIES):
-            drawn |= _side_by_side(lacking, handin)[0]
-    return [drawn.get(each.id) or _awaited(each, handin) for each in experiments]
+def plots(
+    experiments: Sequence[Experiment], handin: HandIn, broken: Mapping[str, str] = {}
+) -> list[Plot]:
+    """The `broken` exercises crashed or hung in their checks, and would again, for longer."""
+    excuses = {each.id: _excuse(each, handin, broken) for each in experiments}
+    ready = [each for each in experiments if not excuses[each.id]]
+    drawn, lacking = _side_by_side(ready, handin)
+    if lacking and provide(*_LIBRARIES):
+        drawn |= _side_by_side(lacking, handin)[0]
+    return [drawn.get(each.id) or Plot(_(each.title), excuses[each.id]) for each in experiments]
+
+
+def _excuse(experiment: Experiment, handin: HandIn, broken: Mapping[str, str]) -> str:
+    if name := next((name for name in experiment.needs if name in broken), None):
+        text = _("Not drawn, since {name} did not get through its checks: {reason}.")
+        return text.format(name=name, reason=broken[name])
+    missing = ", ".join(name for name in experiment.needs if not handin.attempted(name))
+    return missing and _("To see it, write {names}.").format(names=missing)
 
 
 def _side_by_side(
     experiments: Sequence[Experiment], handin: HandIn
 ) -> tuple[dict[str, Plot], list[Experiment]]:
-    """Each plot, drawn as soon as it has run, and the experiments that lacked a library."""
+    """Each plot, and the experiments that lacked a library. The cores share out their runs."""
     keys = {each.id: restore(Keys.public().experiment_path(each.id)) for each in experiments}
+    programs = {each.id: handin.program(*each.needs) for each in experiments}
+    ended: dict[str, Failure | str] = {}
     drawn, lacking, thread = {}, [], threading.local()
 
-    def run(experiment: Experiment) -> Reply:
+    def run(experiment: Experiment, arguments: Arguments) -> object:
+        """Its output, unless it `ended` the experiment by a failure or a limit."""
+        if experiment.id in ended or not (program := programs[experiment.id]):
+            return None
         if not hasattr(thread, "runner"):
             thread.runner = runners.enter_context(Runner(_LIMITS))
-        runner: Runner = thread.runner
-        program = handin.program(*experiment.needs)
-        assert program
-        calls = [Call(experiment.probe, each) for each in keys[experiment.id]["runs"].values()]
-        return runner.run(program, calls, any_import=True)
+        reply = thread.runner.run(program, [Call(experiment.probe, arguments)], any_import=True)
+        if not isinstance(outcome := reply.stopped or reply.outcomes[0], np.ndarray):
+            ended.setdefault(experiment.id, outcome)
+        return outcome
 
-    with ExitStack() as runners, ThreadPoolExecutor(os.cpu_count()) as pool:
-        running = {pool.submit(run, experiment): experiment for experiment in experiments}
-        if running:
-            import_module("matplotlib.figure")  # While there is nothing to draw.
-        for future in as_completed(running):
-            experiment, reply = running[future], future.result()
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    with ExitStack() as runners, ThreadPoolExecutor(workers) as pool:
+        running = [
+            {label: pool.submit(run, each, given) for label, given in keys[each.id]["runs"].items()}
+            for each in experiments
+        ]
+        for experiment, futures in zip(experiments, running, strict=True):
             key, title = keys[experiment.id], _(experiment.title)
-            failure = next((each for each in reply.outcomes if isinstance(each, Failure)), None)
-            if failure and failure.kind == "import" and failure.name in _LIBRARIES:
-                lacking.append(experiment)
-                drawn[experiment.id] = _lacking(experiment, failure.name)
-            elif reply.stopped or failure:
-                drawn[experiment.id] = Plot(title, _unfinished(reply, failure), None)
-            else:
-                trials = {
-                    label: Trial(arguments, key[label].astype(np.float64), np.asarray(outcome))
-                    for (label, arguments), outcome in zip(
-                        key["runs"].items(), reply.outcomes, strict=True
+            trials = {
+                label: Trial(key["runs"][label], key[label].astype(float), np.asarray(run.result()))
+                for label, run in futures.items()
+            }
+            match ended.get(experiment.id):
+                case None:
+                    drawn[experiment.id] = _drawn(experiment, trials)
+                case Failure(kind="import", name=library) if library in _LIBRARIES:
+                    text = _(
+                        "This plot needs {library}, which is not installed. Try again when you "
+                        "are online."
                     )
-                }
-                drawn[experiment.id] = _drawn(experiment, trials)
+                    drawn[experiment.id] = Plot(title, text.format(library=library))
+                    lacking.append(experiment)
+                case cause:
+                    drawn[experiment.id] = Plot(title, _unfinished(cause))
     return drawn, lacking
 
 
-def _awaited(experiment: Experiment, handin: HandIn) -> Plot:
-    missing = ", ".join(name for name in experiment.needs if not handin.attempted(name))
-    return Plot(_(experiment.title), _("To see it, write {names}.").format(names=missing), None)
-
-
-def _lacking(experiment: Experiment, library: str) -> Plot:
-    text = _("This plot needs {library}, which is not installed. Try again when you are online.")
-    return Plot(_(experiment.title), text.format(library=library), None)
-
-
-def _unfinished(reply: Reply, failure: Failure | None) -> str:
-    why = describe_failure(failure) if failure else describe_stop(reply.stopped or "", _LIMITS)[1]
+def _unfinished(cause: Failure | str) -> str:
+    why = describe_stop(cause, _LIMITS)[1] if isinstance(cause, str) else describe_failure(cause)
     return f"{_('The run did not finish.')}\n{why}"
 
 
 def _drawn(experiment: Experiment, trials: dict[str, Trial]) -> Plot:
-    from matplotlib.figure import Figure
-
-    figure, image = Figure(), io.BytesIO()
     with quietly():
-        experiment.draw(figure, trials)
-        seen = drawing.finish(figure)
-        figure.savefig(image, format="png", dpi=130, pil_kwargs={"compress_level": 3})
+        charts = experiment.draw(trials)
+        seen = drawing.finish(charts)
+        images = list(map(address, charts))
     expected = _("What to expect: {caption}").format(caption=_(experiment.caption))
-    source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
-    return Plot(_(experiment.title), "\n".join([*seen, expected]), source)
+    return Plot(_(experiment.title), "\n".join([*seen, expected]), images)

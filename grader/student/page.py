@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from grader.i18n import _
 from grader.result import ExerciseResult, Result
-from grader.student.chart import chart, fate
+from grader.student.chart import headline
 from grader.student.hints import IN_A_KIT, IN_A_NOTEBOOK, hinting_by
 from grader.student.rendering import number, template
 
@@ -18,8 +18,8 @@ _ORDER = ("error", "failed", "partial", "waiting", "todo", "passed")
 class Plot:
     title: str
     caption: str
-    image: str | None
-    """A data URL; None if the experiment could not run, and the caption then says why."""
+    images: Sequence[str] = ()
+    """Data URLs. An experiment that could not run has none, and its caption says why."""
 
 
 @dataclass(frozen=True)
@@ -94,4 +94,4 @@ def plot_card(plot: Plot) -> str:
 
 
 def _render(name: str, **values: object) -> str:
-    return template(name).render(chart=chart, fate=fate, **values)
+    return template(name).render(headline=headline, **values)

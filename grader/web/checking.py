@@ -26,6 +26,7 @@ from grader.judge.engine import Engine
 from grader.judge.failures import describe_failure, describe_stop
 from grader.judge.key import Keys
 from grader.result import ExerciseResult, Result
+from grader.student.chart import svg
 from grader.student.hints import hinting_by, next_hints
 from grader.student.page import exercise_card
 from grader.student.rendering import prose
@@ -204,11 +205,9 @@ def _play(request: Json, backend: Replay) -> Message:
         problem = describe_failure(found)
     else:
         obtained = found
-    figure = playground.draw(key, settings, obtained)
-    caption = Markup("\n").join(
-        filter(None, [prose(problem, verbatim=True), prose(figure.caption)])
-    )
-    return {"svg": figure.svg(), "caption": caption}, b""
+    chart, said = playground.draw(key, settings, obtained)
+    caption = Markup("\n").join(filter(None, [prose(problem, verbatim=True), prose(said)]))
+    return {"svg": svg(chart), "caption": caption}, b""
 
 
 _ACTIONS = {"check": _check, "hand_in": _hand_in, "play": _play}

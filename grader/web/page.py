@@ -138,7 +138,7 @@ def _python(kit: Files, names: Iterable[str], known: object) -> dict[str, bytes]
         "grader.web", "grader.browser.guest", "grader.browser.outcome", *_LIBRARIES
     )
     root = catalog.FOLDER.parent
-    for path in [*catalog.FOLDER.glob("*/playground.py"), _HERE / "templates/figure.svg"]:
+    for path in catalog.FOLDER.glob("*/playground.py"):
         files[path.relative_to(root).as_posix()] = path.read_bytes()
     language = current_language()
     files[f"grader/locale/{language}.json"] = json.dumps(catalogue(language)).encode()

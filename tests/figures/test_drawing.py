@@ -4,27 +4,23 @@ import re
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 
 from grader.author import drawing, wording
 from grader.content import catalog
 from grader.handin.reading import from_cells
 from grader.i18n import speaking
+from grader.student.chart import svg
 from grader.student.experiments import plots
 
 EXPECTED = np.linspace(2.2, 2.1, 50)
 
 
 def drawn(obtained, scale="linear"):
-    """What is said of a curve, and the figure."""
-    figure = Figure()
-    (axes,) = drawing.panels(figure)
-    drawing.compare(axes, EXPECTED, obtained, label="η = 0.5")
-    axes.set(xlabel="step", yscale=scale, title="w = 0.25")
-    said = drawing.finish(figure)
-    figure.draw_without_rendering()
-    return said, figure
+    """What is said of a curve, and its chart."""
+    x, y = drawing.Axis("step"), drawing.Axis("loss", log=scale == "log")
+    chart = drawing.Chart(x, y, title="w = 0.25")
+    chart.compare(EXPECTED, obtained, "η = 0.5")
+    return drawing.finish([chart]), chart
 
 
 @pytest.mark.parametrize(
@@ -39,23 +35,22 @@ def drawn(obtained, scale="linear"):
 )
 @pytest.mark.parametrize("scale", ["linear", "log"])
 def test_a_lost_curve_is_told_of_and_the_expected_one_stays_legible(obtained, said, scale):
-    (sentence,), figure = drawn(obtained, scale)
-    low, high = figure.axes[0].get_ylim()
+    (sentence,), chart = drawn(obtained, scale)
+    low, high = np.power(10, chart.ends("y")) if scale == "log" else chart.ends("y")
     assert said in sentence
     assert 1.8 < low < 2.1 and 2.2 < high < 2.5
 
 
 def test_nothing_is_said_of_a_right_curve_and_no_tick_repeats():
-    said, figure = drawn(EXPECTED)
-    ticks = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    said, chart = drawn(EXPECTED)
+    ticks = re.findall(r'class="y".*>(.*)</text>', svg(chart))
     assert said == []
     assert len(set(ticks)) == len(ticks) > 3
 
 
 def test_a_french_plot_has_decimal_commas():
     with speaking("fr"):
-        figure = drawn(EXPECTED)[1]
-        texts = " ".join(text.get_text() for text in figure.findobj(Text))
+        texts = " ".join(re.findall(r">([^<]*)</text>", svg(drawn(EXPECTED)[1])))
     assert all(number in texts for number in ("η = 0,5", "w = 0,25", "2,14"))
     assert not re.search(r"\d\.\d", texts)
 
@@ -79,12 +74,12 @@ def test_a_headline_curve_keeps_the_few_values_of_a_run_that_blows_up():
 def test_the_caption_of_a_diverging_run_gives_its_fate_then_what_to_expect(name, source, said):
     (plot,) = plots(catalog.experiments([name]), from_cells([source], "answer"))
     fate, expected = plot.caption.splitlines()
-    assert plot.image and "NaN or infinite" in fate and said in fate
+    assert plot.images and "NaN or infinite" in fate and said in fate
     assert expected.startswith("What to expect: ")
 
 
 def test_a_run_that_raises_late_says_where():
     source = "def cosine(t, eta0, total):\n    return eta0 / (5000 - t)"
     (plot,) = plots(catalog.experiments(["cosine"]), from_cells([source], "answer"))
-    assert plot.image is None
+    assert not plot.images
     assert "line 2" in plot.caption and "ZeroDivisionError" in plot.caption

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from grader.course.pages.markdown import rendered
 from grader.i18n import speaking
 from grader.result import Curve, Excerpt
-from grader.student.chart import chart, fate
+from grader.student.chart import headline
 from grader.student.rendering import highlighted, prose
 
 PIECES = [
@@ -101,7 +101,7 @@ def test_french_has_decimal_commas_except_in_python():
     ],
 )
 def test_a_lost_curve_is_accounted_for(obtained, words):
-    said = fate(Curve("step", "loss", (1, 2, 3), (4, 2, 1), obtained, log_y=True))
+    said = headline(Curve("step", "loss", (1, 2, 3), (4, 2, 1), obtained, log_y=True), "en")[1]
     assert words in said and bool(said) == bool(words)
 
 
@@ -113,7 +113,7 @@ series = st.tuples(*[st.none() | st.floats(2.1, 2.2).map(lambda v: round(v, 3)) 
 @given(series, series, st.booleans())
 def test_any_curve_is_drawn_on_an_axis_whose_labels_differ(expected, obtained, log_y):
     curve = Curve("step", "loss", (1, 2, 3), expected, obtained, 2, log_y)
-    image = b64decode(chart(curve, "en").partition(",")[2]).decode()
+    image = b64decode(headline(curve, "en")[0].partition(",")[2]).decode()
     labels = re.findall(r'class="y".*>(.*)</text>', image)
     assert len(set(labels)) == len(labels)
     assert not re.search(r"nan|inf", image)

@@ -31,7 +31,7 @@ def test_a_check_cell_shows_the_verdict_and_the_plots_and_returns_the_points(tmp
     assert wrong[0].data["text/plain"].endswith('check.hint("momentum")')
     assert notebook.cells[-1].outputs[0].text.startswith("Hint 1 of 3")
     assert "Arrival at step 1580 (expected 1580)" in right[0].data["text/html"]
-    assert "data:image/png" in right[1].data["text/html"]
+    assert "data:image/svg+xml" in right[1].data["text/html"]
     assert all(output.output_type != "stream" for output in [*blank, *wrong, *right])
 
 

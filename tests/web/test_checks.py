@@ -165,7 +165,7 @@ def play(tab, name, slider=None, key=None):
     else:
         tab.check(name)
         tab.page.click("#play")
-    points = form.locator("polyline.yours").get_attribute("points")
+    points = form.locator(".lines .yours").get_attribute("d")
     return form.locator(".caption").inner_text(), points
 
 
@@ -185,7 +185,7 @@ def test_the_schedule_and_the_booster_start_on_the_lessons_curve(tab, name, slid
         next(a["source"] for a in answers() if (a["exercise"], a["verdict"]) == (name, "right"))
     )
     _caption, line = play(tab, name)
-    assert line == tab.page.get_attribute(f"[data-playground={name}] polyline.lesson", "points")
+    assert line == tab.page.get_attribute(f"[data-playground={name}] .lines .expected", "d")
     assert play(tab, name, slider, "End")[1] != line
 
 
