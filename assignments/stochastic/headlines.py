@@ -8,6 +8,8 @@ import numpy as np
 from assignments.stochastic import model
 from assignments.stochastic.probes import rates
 from grader.author import Arguments, Array, Case, Headline, Reading, Trial, _, wording
+from grader.worker.messages import Call
+from grader.worker.probing import attempt
 
 ETA0 = 0.3
 TAU = 1000
@@ -35,14 +37,25 @@ def _cases() -> list[Case]:
 
 
 def _data(*outputs: Array) -> Arguments:
+    """With the runs of the right schedule and of the known mistakes, which spares most training."""
+    from grader.author.marking import marking
+    from grader.author.stubs import reference_function
+
+    known, right, (case,) = marking("inverse_time"), reference_function("inverse_time"), _cases()
+    schedules = [right, *(known.making([mistake], right) for mistake in known.mistakes)]
+    outcomes = (attempt([schedule], Call(rates, case.arguments)) for schedule in schedules)
+    sampled = np.array([each for each in outcomes if isinstance(each, np.ndarray)])
     rows, lowest = model.signed_rows(), model.lowest_loss()
     constant = model.train(rows, np.full(model.total_steps(rows), ETA0))
+    with np.errstate(all="ignore"):
+        runs = np.array([losses(rows, each) for each in sampled])
     return {
         "rows": rows,
         "lowest": lowest,
         "stalls_at": round(float(constant[-1]), 4),
         "constant_floor": floor(constant, lowest),
-        "losses": [losses(rows, sampled) for sampled in outputs],
+        "rates": sampled.astype(np.float32),
+        "losses": runs,
     }
 
 
@@ -62,9 +75,9 @@ def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
     (trial,) = trials
     if len(trial.obtained) != len(trial.expected):
         return Reading(False, _("The run did not finish."))
-    (expected,) = data["losses"]
-    same_rates = np.allclose(trial.obtained, trial.expected, rtol=1e-6, atol=0)
-    obtained = expected if same_rates else losses(data["rows"], trial.obtained)
+    known = np.isclose(trial.obtained, data["rates"], rtol=1e-6, atol=0).all(axis=1)
+    expected, same = data["losses"][0], data["losses"][known]
+    obtained = same[0] if len(same) else losses(data["rows"], trial.obtained)
     lowest, limit = data["lowest"], data["constant_floor"] / _CLEARLY_LOWER
     text = _(
         "Final loss: {loss:.6f} (expected {expected_loss:.6f}; a constant step stalls at "

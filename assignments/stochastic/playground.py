@@ -20,7 +20,7 @@ def _draw(key: Key, settings: Arguments, obtained: Array | None) -> tuple[Chart,
     (sample,), (data,) = key.published, key.data.values()
     rows, lowest = data["rows"], data["lowest"]
     epochs = range(1, model.EPOCHS + 1)
-    constant, (lesson,) = losses(rows, np.full_like(sample.expected, ETA0)), data["losses"]
+    constant, lesson = losses(rows, np.full_like(sample.expected, ETA0)), data["losses"][0]
     lines = [
         Line("dashed", epochs, constant - lowest, _("constant η = {eta:g}").format(eta=ETA0)),
         Line("expected", epochs, lesson - lowest, _("lesson's settings"), "blue"),
