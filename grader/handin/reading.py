@@ -37,6 +37,7 @@ class HandIn:
         files: Sequence[File] = (),
         beside: Path | None = None,
         kit: str = "",
+        is_history: bool = False,
     ) -> None:
         self.scripts = list(map(Script, documents))
         self.programs = Programs(self.scripts, files, beside)
@@ -49,9 +50,9 @@ class HandIn:
         self.records = list(_records(files))
         self.counted: dict[str, tuple[Script, Program]] = {}
         """By function, the file and the reading that counted. The engine fills it in."""
-        self.is_history = False
+        self.is_history = is_history
         """Whether it is what a kernel ran, in which each edit of a cell is a new definition."""
-        self._kit = kit
+        self._kit = _stem(kit)
 
     def defines(self, name: str) -> bool:
         is_given = any(script.givers(name) for script in self.scripts)
@@ -69,10 +70,9 @@ class HandIn:
         """Of the attempts: the file that `submit` recorded, else the kit's, else all."""
         attempts = [script for script in self.scripts if script.attempts(name)]
         recorded = {path for each in self.records for path in each.paths}
-        kit = self._kit and module_name(self._kit).replace(".", "_").casefold()
         return (
             [script for script in attempts if script.name in recorded]
-            or [script for script in attempts if _stem(script.name) == kit]
+            or [script for script in attempts if _stem(script.name) == self._kit]
             or self.writers(name)
             or attempts
         )
@@ -148,12 +148,14 @@ def read_handin(
     return handin
 
 
-def from_cells(cells: Sequence[str], name: str, beside: Path | None = None) -> HandIn:
+def from_cells(
+    cells: Sequence[str], name: str, beside: Path | None = None, is_history: bool = False
+) -> HandIn:
     """Read cells as they were typed, in running order. They may import the files in `beside`."""
     # A cell that was run many times counts once, as it does in the saved notebook.
     last_run = {cell: number for number, cell in enumerate(cells)}
     kept = [{"source": cell if last_run[cell] == n else ""} for n, cell in enumerate(cells)]
-    return HandIn(notebook_documents(name, {"cells": kept}), beside=beside)
+    return HandIn(notebook_documents(name, {"cells": kept}), beside=beside, is_history=is_history)
 
 
 def _read_code(

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from grader.handin.documents import Document
@@ -50,17 +51,17 @@ class Script:
             last = [each for each in plain if name in each.defined] or plain
             ends += [self._place[each] for each in last[-1:]]
         end = max(ends, default=-1)
-        kept = {each for each in self.statements if each.is_star}
-        pending, seen = [*names], set(names)
-        for name in pending:
+
+        def givers(name: str) -> list[Statement]:
             plain = [each for each in self._binders(name) if each.fragment.plain]
-            above = [each for each in plain if self._place[each] <= end]
-            above = above or self._made_by_libraries(name, end)[-1:]
-            for each in above or [each for each in plain if each.defined or each.is_import]:
-                kept.add(each)
-                pending += (new := each.reads - seen)
-                seen |= new
-        return sorted(kept, key=self._place.__getitem__)
+            return (
+                [each for each in plain if self._place[each] <= end]
+                or self._made_by_libraries(name, end)[-1:]
+                or [each for each in plain if each.defined or each.is_import]
+            )
+
+        stars = {each for each in self.statements if each.is_star}
+        return sorted(stars | _followed(names, givers), key=self._place.__getitem__)
 
     def _made_by_libraries(self, name: str, end: int) -> list[Statement]:
         """Such as `EPS = np.finfo(float).eps`: none of the student's own functions has to run."""
@@ -81,12 +82,7 @@ class Script:
 
     def reached(self, name: str) -> set[str]:
         """The global names that the function may read, itself or through any other statement."""
-        pending, seen = [name], {name}
-        for other in pending:
-            for each in self._binders(other):
-                pending += (new := each.reads - seen)
-                seen |= new
-        return seen
+        return {name}.union(*(each.reads for each in _followed([name], self._binders)))
 
     def set_by(self, statement: Statement) -> set[str]:
         """The names that it binds, itself or through the `global`s of the functions it names."""
@@ -100,6 +96,17 @@ class Script:
 
     def _binders(self, name: str) -> list[Statement]:
         return [each for each in self._by_word.get(name, ()) if name in each.binds]
+
+
+def _followed(names: Iterable[str], givers: Callable[[str], list[Statement]]) -> set[Statement]:
+    """The statements that give these names, then those that give what they read, and so on."""
+    pending, seen, found = [*names], set(names), set()
+    for name in pending:
+        for each in givers(name):
+            found.add(each)
+            pending += (new := each.reads - seen)
+            seen |= new
+    return found
 
 
 def _is_function(statement: Statement) -> bool:

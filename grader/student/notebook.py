@@ -52,8 +52,7 @@ class checker:
         is_student = not os.environ.get("NBGRADER_EXECUTION")
         with speaking(self._language):
             name = self._name_of(exercise)
-            handin = from_cells(_history(), _("notebook"), beside=Path())
-            handin.is_history = True
+            handin = from_cells(_history(), _("notebook"), beside=Path(), is_history=True)
             result = hinting_by(IN_A_NOTEBOOK, self._check(name, handin))
             if not handin.defines(name):
                 text = _("Python has not seen {name} yet: run the cell that defines it.")
