@@ -6,14 +6,12 @@ grading needs no scikit-learn. The drawn experiment does fit its own trees.
 """
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from assignments.boosting.probes import RATE, boost_given_trees
 from assignments.regions import regions
-from grader.author import Arguments, Array, Case, Headline, Reading, Trial, _, wording
+from grader.author import Arguments, Array, Case, Function, Headline, Reading, Trial, _, wording
 
 TARGET_F1 = 0.6
 START_SCORE = -1.2640021471450091
@@ -32,40 +30,28 @@ def first_above_target(f1_by_tree: Array) -> int | None:
     return int(above[0]) + 1 if above.size else None
 
 
-@cache
-def _model() -> Any:
+def f1_until_target(function: Function, leaves: Array, y: Array, y_test: Array) -> Array:
+    """Test F1 after each tree, until it passes the target. This runs in the worker."""
+    history = []
+    for score in boost_given_trees(function, leaves, y, START_SCORE):
+        history.append(f1(y_test, score[len(y) :]))
+        if history[-1] > TARGET_F1:
+            break
+    return np.array(history)
+
+
+def _cases() -> list[Case]:
     from sklearn.ensemble import GradientBoostingClassifier
 
     data = regions()
     model = GradientBoostingClassifier(n_estimators=_TREES, learning_rate=RATE, random_state=0)
-    return model.fit(data.X_train, data.y_train)
+    leaves = model.fit(data.X_train, data.y_train).apply(np.vstack([data.X_train, data.X_test]))
+    return [Case(leaves=leaves[:, :, 0].T.astype(np.int8), y=data.y_train, y_test=data.y_test)]
 
 
-def _rows(X: Array, y: Array) -> Arguments:
-    return {"leaves": _model().apply(X)[:, :, 0].T.astype(np.int8), "y": y}
-
-
-def _training() -> list[Case]:
-    data = regions()
-    return [Case(**_rows(data.X_train, data.y_train), start=START_SCORE)]
-
-
-def _test(*outputs: Array) -> Arguments:
-    data = regions()
-    return _rows(data.X_test, data.y_test)
-
-
-def _f1_by_tree(tables: Array, start: float, test: Arguments) -> Array:
-    steps = [table[leaf] for table, leaf in zip(tables, test["leaves"], strict=False)]
-    return f1(test["y"], start + RATE * np.cumsum(steps, axis=0))
-
-
-def _read(trials: Sequence[Trial], test: Arguments) -> Reading:
+def _read(trials: Sequence[Trial], data: Arguments) -> Reading:
     (trial,) = trials
-    expected, obtained = (
-        _f1_by_tree(tables, trial.arguments["start"], test)
-        for tables in (trial.expected, trial.obtained)
-    )
+    expected, obtained = trial.expected, trial.obtained
     reached = first_above_target(obtained)
     if reached is None:
         text = _(
@@ -88,4 +74,4 @@ def _read(trials: Sequence[Trial], test: Arguments) -> Reading:
     )
 
 
-F1_WITHIN_20_TREES = Headline(boost_given_trees, _training, _read, _test)
+F1_WITHIN_20_TREES = Headline(f1_until_target, _cases, _read)

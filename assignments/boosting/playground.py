@@ -3,12 +3,8 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
-from assignments.boosting.headline import F1_WITHIN_20_TREES, TARGET_F1, first_above_target
-from assignments.boosting.probes import boost_given_trees
+from assignments.boosting.headline import TARGET_F1, f1_until_target, first_above_target
 from grader.content.drawing import Axis, Chart, Line
-from grader.content.exercise import Trial
 from grader.i18n import _
 from grader.judge.key import Key
 from grader.web.playground import Playground, Slider, decades
@@ -16,7 +12,7 @@ from grader.worker.messages import Arguments, Array, Call, Function
 
 
 def boost(newton_leaves: Function, lam: float, **trees: Any) -> Array:
-    return boost_given_trees(partial(newton_leaves, lam=lam), **trees)
+    return f1_until_target(partial(newton_leaves, lam=lam), **trees)
 
 
 def _call(key: Key, settings: Arguments) -> Call:
@@ -24,21 +20,16 @@ def _call(key: Key, settings: Arguments) -> Call:
 
 
 def _draw(key: Key, settings: Arguments, obtained: Array | None) -> tuple[Chart, str]:
-    (sample,), (data,) = key.published, key.data.values()
-    tables = sample.expected if obtained is None else obtained
-    reading = F1_WITHIN_20_TREES.read([Trial(sample.arguments, sample.expected, tables)], data)
-    assert reading.curve
-    trees = reading.curve.x
-    lesson, yours = np.array([reading.curve.expected, reading.curve.obtained], float)
+    lesson = key.published[0].expected
     lines = [
-        Line("dashed", [0, trees[-1]], [TARGET_F1] * 2, _("target")),
-        Line("expected", trees, lesson, _("lesson's settings"), "blue"),
+        Line("dashed", [0, 20], [TARGET_F1] * 2, _("target")),
+        Line("expected", range(1, len(lesson) + 1), lesson, _("lesson's settings"), "blue"),
     ]
     text = _("With the lesson's settings, F1 passes the target at tree {tree}.")
     said = [text.format(tree=first_above_target(lesson))]
     if obtained is not None:
-        lines.append(Line("yours", trees, yours, _("yours"), "orange"))
-        tree = first_above_target(yours)
+        lines.append(Line("yours", range(1, len(obtained) + 1), obtained, _("yours"), "orange"))
+        tree = first_above_target(obtained)
         text = _("Your F1 passes it at tree {tree}.") if tree else _("Your F1 stays below it.")
         said.append(text.format(tree=tree))
     x, y = Axis(_("trees"), (0, 20)), Axis(_("test F1"), (0, 0.8))

@@ -1,6 +1,6 @@
 """How the student's functions are called. This runs in the worker."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from numbers import Real
 
 import numpy as np
@@ -58,15 +58,14 @@ def node_values(
     return np.array([values.get(node, 0.0) for node in range(nodes)])
 
 
-def boost_given_trees(function: Function, leaves: Array, y: Array, start: float) -> Array:
-    """The node values of each tree in turn. `leaves` has a row of leaf ids for each tree."""
-    score, tables, nodes = np.full(len(y), start), [], int(leaves.max()) + 1
+def boost_given_trees(function: Function, leaves: Array, y: Array, start: float) -> Iterator[Array]:
+    """Each row's score after each tree, given its leaf in each. The first `len(y)` rows train."""
+    score, nodes = np.full(leaves.shape[1], start), int(leaves.max()) + 1
     for leaf in leaves.astype(np.intp):
-        table = node_values(function, leaf, y, score, nodes)
+        table = node_values(function, leaf[: len(y)], y, score[: len(y)], nodes)
         # A leaf without a finite value leaves its rows as they are.
-        tables.append(np.where(np.isfinite(table), table, 0.0))
-        score += RATE * tables[-1][leaf]
-    return np.array(tables)
+        score = score + RATE * np.where(np.isfinite(table), table, 0.0)[leaf]
+        yield score
 
 
 def gain(

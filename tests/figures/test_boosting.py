@@ -61,7 +61,7 @@ def headline_reading(rule):
 
 def test_the_headline_on_stored_trees_is_the_run_that_fits_its_own():
     reading = headline_reading(reference.newton_leaves)
-    arguments = leaf_run() | {"trees": 20, "known": []}
+    arguments = leaf_run() | {"trees": 15, "known": []}
     refitted = f1_by_trees.probe(reference.newton_leaves, **arguments)[0]
     assert reading.passed
     assert reading.figure == "Test F1 passes 0.6 at tree 15 (expected 15)."
@@ -82,8 +82,7 @@ def test_newton_leaves_are_scikit_learns_for_50_trees(rule):
     X, _X_test, y, _y_test = regions()
     model = GradientBoostingClassifier(n_estimators=50, random_state=0).fit(X, y)
     leaves, start = model.apply(X)[:, :, 0].T.astype(int), reference.initial_score(y)
-    tables = probes.boost_given_trees(rule, leaves, y, start)
-    score = start + probes.RATE * np.take_along_axis(tables, leaves, axis=1).sum(axis=0)
+    *_earlier, score = probes.boost_given_trees(rule, leaves, y, start)
     assert np.abs(score - model.decision_function(X)).max() < 1e-13
     assert f1(y, score) == pytest.approx(f1_score(y, model.predict(X)))
 
