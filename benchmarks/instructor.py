@@ -1,10 +1,11 @@
 """What an instructor waits for."""
 
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks import conventional, nbgrader_alone
+from benchmarks import calls_alone, conventional, nbgrader_alone
 from benchmarks.classroom import LONG_RUN_EVERY, Classroom
 from benchmarks.timing import Row, beside, table, timed
 from grader.course.folder import Course
@@ -57,6 +58,10 @@ def _rivals(course: Course, folder: Path) -> Iterator[Row]:
                 root = _with_download(classroom, size, folder)
                 cost = timed(*way.split(), "core", _DOWNLOAD, cwd=root)
             yield label, f"`{way}`", size, cost.seconds / size, usual(size) / cost.seconds
+        if scratch:
+            floor = calls_alone.processor_seconds(classroom, USUAL_SIZE) / (os.cpu_count() or 1)
+            way = "the students' calls alone, shared among the cores"
+            yield label, way, USUAL_SIZE, floor / USUAL_SIZE, usual(USUAL_SIZE) / floor
 
 
 def _copy(course: Course, folder: Path) -> Path:
