@@ -1,63 +1,83 @@
-"""Builds one key: draws the inputs, then runs the oracle and every mistake on them."""
+"""Builds a key of one of our exercises: draws the inputs, then runs the oracle and the mistakes."""
 
 import inspect
-import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from grader.author import own
 from grader.author.general import general_mistakes
 from grader.author.marking import Mistake, marking
 from grader.author.stubs import reference_function
+from grader.author.trials import Row, answers, check_generator, outcome, with_rows
 from grader.content import catalog
 from grader.content.exercise import Case, Exercise
-from grader.errors import GraderError
-from grader.judge.comparison import NO_VALUE, Answer, matching_rows, observed, trace_tolerances
+from grader.errors import GraderError, UserError
+from grader.judge.comparison import Answer
 from grader.judge.failures import describe_failure
-from grader.judge.key import PUBLIC_SEED, Key, Keys, Known, Sample
+from grader.judge.key import PUBLIC_SEED, Key, Keys, Sample
 from grader.worker.messages import Array, Call, Failure, Function, Probe
-from grader.worker.probing import attempt
 
 
 def public_key(name: str) -> Key:
-    exercise = catalog.exercise(name)
-    headlines = {check.id: check.headline for check in exercise.checks if check.headline}
-    published = [
-        _sample(exercise, check, case, headline.probe)
-        for check, headline in headlines.items()
-        for case in headline.cases()
-    ]
-    data = {
-        check: headline.data(*(sample.expected for sample in published if sample.check == check))
-        for check, headline in headlines.items()
-    }
-    parameters = inspect.signature(reference_function(name)).parameters.values()
+    """It knows the catalogue, and the general mistakes that are neither harmless nor in it."""
+    exercise, reference = catalog.exercise(name), reference_function(name)
+    published, data = [], {}
+    for check in exercise.checks:
+        if headline := check.headline:
+            runs = [_sample(name, check.id, case, headline.probe) for case in headline.cases()]
+            data[check.id] = headline.data(*(run.expected for run in runs))
+            published += runs
+    parameters = inspect.signature(reference).parameters.values()
     defaults = {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
     key = Key(seeded_samples(exercise, PUBLIC_SEED), published, data, defaults, [], [], np.empty(0))
-    mistakes = all_mistakes(exercise, key)
-    common = [n for n, mistake in enumerate(mistakes) if not mistake.rare]
-    return with_mistakes(exercise, key, mistakes, common)
+
+    if not all(answer.right for answer in _row(name, key, []).answers):
+        raise UserError(
+            f"With no slip, the family of {name} should be a right answer, and is not. It takes "
+            "`slips` first, then the student's arguments."
+        )
+    singles = [_row(name, key, [mistake]) for mistake in marking(name).mistakes]
+    for row in singles:
+        if row.among(_traces(key, [])):
+            raise UserError(
+                f"The mistake {row.mistakes[0].id!r} of {name} passes every case. Check its "
+                "spelling in the family, or add a case that shows it."
+            )
+    mistakes = list(marking(name).mistakes)
+    for mistake in general_mistakes(reference):
+        if not (row := _row(name, key, [mistake])).among(_traces(key, singles)):
+            mistakes.append(mistake)
+            singles.append(row)
+    return _with_combinations(name, key, mistakes, singles)
 
 
-def build_key(name: str, seed: int) -> Key:
-    """A course's key. It knows only conventions, which earn points: the public one diagnoses."""
-    exercise = catalog.exercise(name)
-    if name in catalog.own():
-        from grader.author import compiling
-
-        return compiling.build_key(own.sources.authored(name), exercise, seed)
-    # The published runs are the same under every seed.
-    key = replace(Keys.public()[name], seeded=seeded_samples(exercise, seed))
+def secret_key(name: str, seed: int) -> Key:
+    """It knows only conventions, which earn points: the public one diagnoses."""
+    public = Keys.public()[name]  # The published runs are the same under every seed.
+    seeded = seeded_samples(catalog.exercise(name), seed)
+    key = Key(seeded, public.published, public.data, public.defaults, [], [], np.empty(0))
     conventions = [mistake for mistake in marking(name).mistakes if mistake.convention]
-    common = [n for n, mistake in enumerate(conventions) if not mistake.rare]
-    return with_mistakes(exercise, key, conventions, common)
+    return _with_combinations(name, key, conventions, [_row(name, key, [m]) for m in conventions])
 
 
-def check_generator(exercise: str, check: str, seed: int) -> np.random.Generator:
-    return np.random.default_rng([seed, zlib.crc32(f"{exercise}.{check}".encode())])
+def require_current_public_key(name: str) -> None:
+    """Kits hold this key and courses build their own, so a stale one misleads every student."""
+    if name in catalog.own():
+        return  # Its key is compiled with it.
+    try:
+        found = answers(
+            catalog.exercise(name), reference_function(name), Keys.public()[name].seeded
+        )
+        is_current = all(answer.right for answer in found)
+    except GraderError:
+        is_current = False
+    if not is_current:
+        raise UserError(
+            f"The public key of {name} is missing, or its reference no longer passes it. In the "
+            f"repository, run `nox -s generate -- {name}`."
+        )
 
 
 def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
@@ -66,7 +86,7 @@ def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
         if isinstance(cases := check.cases(check_generator(exercise.id, check.id, seed)), Case):
             raise GraderError(f"{exercise.id}, check {check.id}: return the cases in a list.")
         for case in cases:
-            sample = _sample(exercise, check.id, case, exercise.probe)
+            sample = _sample(exercise.id, check.id, case, exercise.probe)
             if exercise.observe:
                 sample = replace(sample, expected=exercise.observe(case.arguments, sample.expected))
             samples.append(sample)
@@ -74,73 +94,34 @@ def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
 
 
 def trusted_output(functions: Sequence[Function], call: Call, where: str) -> Array:
-    outcome = attempt(functions, call)
-    if isinstance(outcome, Failure):
-        raise GraderError(f"{where}: a right answer fails. {describe_failure(outcome)}")
-    return outcome
+    if isinstance(output := outcome(call, *functions), Failure):
+        raise GraderError(f"{where}: a right answer fails. {describe_failure(output)}")
+    return output
 
 
-def _sample(exercise: Exercise, check: str, case: Case, probe: Probe) -> Sample:
-    oracle = marking(exercise.id).oracle or reference_function(exercise.id)
-    where = f"{exercise.id}, check {check}"
+def _sample(name: str, check: str, case: Case, probe: Probe) -> Sample:
+    oracle, where = marking(name).oracle or reference_function(name), f"{name}, check {check}"
     expected = trusted_output([oracle], Call(probe, case.arguments), where)
     if not np.isfinite(expected).all():
         raise GraderError(f"{where}: the oracle's output is not finite.")
     return Sample(check, case.rtol, case.arguments, expected)
 
 
-def all_mistakes(exercise: Exercise, key: Key) -> list[Mistake]:
-    """The catalogue, then the general mistakes that are neither harmless here nor in it already."""
-    mistakes = list(marking(exercise.id).mistakes)
-    traces = [right_trace(key), *(_trace(exercise, key, [mistake]) for mistake in mistakes)]
-    for mistake in general_mistakes(reference_function(exercise.id)):
-        trace = _trace(exercise, key, [mistake])
-        if not matching_rows(np.array(traces), trace, trace_tolerances(key.seeded)):
-            mistakes.append(mistake)
-            traces.append(trace)
-    return mistakes
-
-
-def with_mistakes(
-    exercise: Exercise, key: Key, mistakes: Sequence[Mistake], paired: Sequence[int] = ()
-) -> Key:
-    """Add the trace of each mistake, and of every two of those whose indices are `paired`."""
-    tolerances, right = trace_tolerances(key.seeded), right_trace(key)
-    singles = [_trace(exercise, key, [mistake]) for mistake in mistakes]
-    traces: dict[tuple[int, ...], Array] = {(index,): trace for index, trace in enumerate(singles)}
-    simpler = np.array([right, *singles])
+def _with_combinations(name: str, key: Key, mistakes: list[Mistake], singles: list[Row]) -> Key:
+    """Each mistake, then those made together whose results are not those of one alone."""
+    pairs = combinations([mistake for mistake in mistakes if not mistake.rare], 2)
     # A library often departs from ours in several ways at once.
-    conventions = [index for index, mistake in enumerate(mistakes) if mistake.convention]
-    for indices in (*combinations(paired, 2), *combinations(conventions, 3)):
-        trace = _trace(exercise, key, [mistakes[index] for index in indices])
-        if not matching_rows(simpler, trace, tolerances):
-            traces[indices] = trace
-    telling = {indices: trace for indices, trace in traces.items() if (trace != NO_VALUE).any()}
-    return replace(
-        key,
-        mistakes=list(map(told, mistakes)),
-        combinations=[list(indices) for indices in telling],
-        traces=np.reshape(list(telling.values()), (-1, len(key.seeded))),
-    )
+    triples = combinations([mistake for mistake in mistakes if mistake.convention], 3)
+    several, simpler = (_row(name, key, each) for each in (*pairs, *triples)), _traces(key, singles)
+    return with_rows(key, singles + [row for row in several if not row.among(simpler)])
 
 
-def told(mistake: Mistake) -> Known:
-    """Without its code."""
-    return Known(*(getattr(mistake, field.name) for field in fields(Known)))
+def _row(name: str, key: Key, mistakes: Sequence[Mistake]) -> Row:
+    function = marking(name).making(mistakes, reference_function(name))
+    return Row(mistakes, list(answers(catalog.exercise(name), function, key.seeded)))
 
 
-def answers_of(function: Function, exercise: Exercise, key: Key) -> Iterator[Answer]:
-    """To the seeded samples. It runs in this process, so it must be one of ours."""
-    for sample in key.seeded:
-        outcome = attempt([function], Call(exercise.probe, sample.arguments))
-        yield Answer(sample, observed(exercise, sample, outcome))
-
-
-def right_trace(key: Key) -> Array:
-    return np.array([Answer(sample, sample.expected).trace for sample in key.seeded])
-
-
-def _trace(exercise: Exercise, key: Key, mistakes: Sequence[Mistake]) -> Array:
-    function = marking(exercise.id).making(mistakes, reference_function(exercise.id))
-    with np.errstate(all="ignore"):
-        return np.array([answer.trace for answer in answers_of(function, exercise, key)])
+def _traces(key: Key, rows: list[Row]) -> Array:
+    """Those of a right answer, and of these rows."""
+    right = [Answer(sample, sample.expected).trace for sample in key.seeded]
+    return np.array([right, *(row.trace for row in rows)])

@@ -73,7 +73,7 @@ def _tested(root: Path, name: str) -> bool:
     from grader.author import gate, own
 
     try:
-        own.draft_of(root, [name], quick=True)
+        own.draft_of(root, [name], mutants=False)
         review = gate.review(name)
     except UserError as error:
         review = gate.Review(faults=[str(error)])

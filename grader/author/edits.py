@@ -4,16 +4,19 @@ import ast
 import copy
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise, product
 from typing import Any
+
+import numpy as np
 
 from grader.author.slips import LEFT_OUT, OPTIONS, REWRITES, SWAPS, UNSTATED
 
 Change = tuple[str, Any]
-"""A kind of slip, and the node to put in. `:NAME` adds an argument; a bare `:` means harmless."""
+"""A kind of slip, and the node to put in. `:NAME` adds a subject; `?` means maybe harmless."""
 
 _RULES = [
-    (kind + ":" * (arrow == "~>"), ast.parse(old, mode="eval").body, new)
+    (kind + "?" * (arrow == "~>"), ast.parse(old, mode="eval").body, new)
     for kind, rules in REWRITES.items()
     for old, arrow, new in (re.split(" ([-~]>) ", rule) for rule in rules.split("; "))
 ]
@@ -23,11 +26,37 @@ _TESTS = {
 }
 _OPERANDS = {ast.Mult: "no_factor", ast.Div: "no_division", ast.Pow: "no_power", ast.Mod: "no_wrap"}
 _COUNT = r"(self\.)?(n|count)|len\(.*\)|.*\.shape(\[.*\])?|.*\.size(\(.*\))?"
+_ALONG_AN_AXIS = "sum|mean|std|var|(arg|soft|log_soft)?(max|min)"
 _EMPTY = r"[-(\[{0., }\])]+|None|False|\w+\(\)|\w+\.zeros.*"
 
 
+def places(parent: ast.AST, function: Any = None) -> Iterator[tuple[Any, Any, ast.FunctionDef]]:
+    """Each node of a function's body, between its parent and that function."""
+    for node in ast.iter_child_nodes(parent):
+        if isinstance(node, ast.Raise | ast.Assert | ast.JoinedStr | ast.arguments):
+            continue
+        scope = node if isinstance(node, ast.FunctionDef) else function
+        if scope and isinstance(node, ast.expr | ast.stmt):
+            yield parent, node, scope
+        if _integer(node) is None:  # The number in -1 is no count of its own.
+            yield from places(node, scope)
+
+
+def rewritten(tree: Any, edits: dict[Any, Any]) -> Any:
+    """A copy, with these nodes replaced. A new node may hold the old one, or parts of it."""
+    if isinstance(tree, list):
+        return [rewritten(item, edits) for item in tree]
+    if not isinstance(tree, ast.AST) or not tree._fields:
+        return tree
+    if tree in edits:
+        return rewritten(edits[tree], {old: new for old, new in edits.items() if old is not tree})
+    made: Any = type(tree)(**{k: rewritten(v, edits) for k, v in ast.iter_fields(tree)})
+    made.lineno = made.col_offset = 1
+    return made
+
+
 def changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]:
-    if (number := integer(node)) is not None:
+    if (number := _integer(node)) is not None:
         yield from _in_integer(number, parent)
     elif isinstance(node, ast.stmt):
         yield from _in_statement(node, parent, scope)
@@ -45,7 +74,7 @@ def changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]:
             or _is(_COUNT, node, scope)
             or (is_variable and (is_index or type(op) is ast.Pow))
         ):
-            kind = "degrees_of_freedom:" if isinstance(op, ast.Div) else "off_by_one:"
+            kind = "degrees_of_freedom?" if isinstance(op, ast.Div) else "off_by_one?"
             yield from ((kind, _code(new, a=node)) for new in ("a + 1", "a - 1"))
 
 
@@ -64,20 +93,10 @@ def _fits(pattern: Any, node: Any, found: dict[str, Any]) -> bool:
 
 
 def _code(template: str, **nodes: Any) -> Any:
-    tree = ast.parse(template, mode="eval")
-    for parent in list(ast.walk(tree)):
-        for child in list(ast.iter_child_nodes(parent)):
-            if isinstance(child, ast.Name) and child.id in nodes:
-                put(parent, child, nodes[child.id])
-    return tree.body
-
-
-def put(parent: ast.AST, old: ast.AST, new: ast.AST) -> None:
-    for field, value in ast.iter_fields(parent):
-        if value is old:
-            setattr(parent, field, new)
-        elif isinstance(value, list):
-            value[:] = [new if item is old else item for item in value]
+    """The nodes stand in it themselves, so that a further edit of one still applies."""
+    filler: Any = ast.NodeTransformer()
+    filler.visit_Name = lambda name: nodes.get(name.id, name)
+    return filler.visit(ast.parse(template, mode="eval").body)
 
 
 def _with(node: Any, **fields: Any) -> Any:
@@ -86,7 +105,7 @@ def _with(node: Any, **fields: Any) -> Any:
     return changed
 
 
-def integer(node: ast.AST) -> int | None:
+def _integer(node: ast.AST) -> int | None:
     text = ast.unparse(node) if isinstance(node, ast.Constant | ast.UnaryOp) else ""
     return int(text) if re.fullmatch(r"-?\d+", text) else None
 
@@ -100,6 +119,7 @@ def _is(pattern: str, node: Any, scope: ast.FunctionDef) -> bool:
     return any(not hasattr(v, "op") and re.fullmatch(pattern, ast.unparse(v)) for v in values)
 
 
+@lru_cache
 def _names(node: ast.AST) -> list[str]:
     """The variables that are set there."""
     stored = (n for n in ast.walk(node) if isinstance(getattr(n, "ctx", 0), ast.Store))
@@ -117,7 +137,7 @@ def _losing(node: ast.BinOp, lost: Any, scope: ast.FunctionDef) -> str:
             return "no_condition"
         case ast.Pow() if ast.unparse(lost) == "0.5":
             return "no_root"
-        case ast.Add() | ast.Sub() if integer(lost) == 1:
+        case ast.Add() | ast.Sub() if _integer(lost) == 1:
             return "no_term" if re.search(r" / |log|exp", ast.unparse(node)) else "off_by_one"
         case ast.Sub() if _is(r".*mean\(.*\)", lost, scope):
             return "not_centred"
@@ -130,8 +150,6 @@ def _losing(node: ast.BinOp, lost: Any, scope: ast.FunctionDef) -> str:
 
 def _in_expression(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]:
     text = ast.unparse(node)
-    if re.fullmatch(r"-?(\w+\.inf|float\('-?inf'\)|1000000000\.0)", text):
-        yield "zero_for_infinity:", ast.Constant(0.0)
     # With another variable there, one step could take hours, and nothing would stop it.
     is_risky = called(parent) == "range" or type(getattr(parent, "op", 0)) in (ast.Pow, ast.LShift)
     if text in (names := dict.fromkeys([*_parameters(scope), *_names(scope)])) and not is_risky:
@@ -147,7 +165,7 @@ def _in_expression(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[C
                 yield _losing(node, left, scope), right
         case ast.Compare(ops=ops):
             # No case can be asked to land exactly on 1e-8.
-            mark = ":" * bool(re.search(r"\de-|\.\d\d|tol|eps", text))
+            mark = "?" * bool(re.search(r"\de-|\.\d\d|tol|eps", text))
             for (n, test), (kind, pairs) in product(enumerate(ops), _TESTS.items()):
                 if new := (dict(pairs) | {b: a for a, b in pairs}).get(type(test)):
                     yield kind + mark, _with(node, ops=[*ops[:n], new(), *ops[n + 1 :]])
@@ -161,7 +179,7 @@ def _in_expression(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[C
         case ast.Subscript(value, index):
             is_mask = _is(r".*[<>=]=? .*", index, scope) or isinstance(index, ast.UnaryOp)
             is_nan = re.search("isnan|isna|notna|isfinite", ast.unparse(index))
-            yield "missing_values:" if is_nan else "no_condition:" if is_mask else "no_step", value
+            yield "missing_values?" if is_nan else "no_condition?" if is_mask else "no_step", value
         case ast.Lambda(body=ast.Tuple([a, b, *_])):
             for key in ("a", "(a, _key(lambda x, y: int(x < y) - int(x > y))(b))"):
                 yield "ties", _with(node, body=_code(key, a=a, b=b))
@@ -173,7 +191,7 @@ def _in_expression(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[C
             yield from ((kind, ast.Constant(new)) for kind, new in _other_functions(name))
         case ast.Constant(bool(value)):
             is_order = isinstance(parent, ast.List) and "ascending" in ast.unparse(scope)
-            yield "other_order:" if is_order else "other_constant:", ast.Constant(not value)
+            yield "other_order?" if is_order else "other_constant?", ast.Constant(not value)
         case ast.Constant(float(value)) if abs(value) > 1e-3:
             yield "other_constant", ast.Constant(2 * value)
 
@@ -181,7 +199,7 @@ def _in_expression(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[C
 def _in_statement(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]:
     body = getattr(node, "body", [])
     for n, (one, other) in enumerate(pairwise(body)):
-        if n and not isinstance(other, ast.Return):  # The first statement counts the turns.
+        if not isinstance(other, ast.Return):
             yield "other_sequence", _with(node, body=[*body[:n], other, one, *body[n + 2 :]])
     match node:
         case ast.FunctionDef():
@@ -189,39 +207,39 @@ def _in_statement(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Ch
                 undone: Any = ast.parse(f"_old = {name}\ntry: pass\nfinally: {name} = _old").body
                 undone[1].body = body
                 is_reset = re.search("reset|clear|zero", node.name)
-                yield "no_reset:" if is_reset else "not_stored:", _with(node, body=undone)
+                yield "no_reset?" if is_reset else "not_stored?", _with(node, body=undone)
         case ast.For() | ast.While():
             yield "one_turn", _with(node, body=[*body, ast.Break()])
         case ast.Continue():
-            yield "one_turn:", ast.Break()
+            yield "one_turn?", ast.Break()
         case ast.If(_, _, orelse):
             is_guard = not orelse and isinstance(body[-1], ast.Return | ast.Raise | ast.Continue)
             kind = "no_stop" if isinstance(body[-1], ast.Break) else "no_step"
             yield "special_case" if is_guard else kind, _with(node, test=ast.Constant(False))
             if not is_guard:
-                yield "no_condition" + ":" * bool(orelse), _with(node, test=ast.Constant(True))
+                yield "no_condition" + "?" * bool(orelse), _with(node, test=ast.Constant(True))
         case ast.AugAssign(target, op, value):
             whole = ast.BinOp(_code(ast.unparse(target)), op, value)
             yield "not_in_place", ast.Assign([target], whole)
             for kind, new in changes(whole, node, scope):
                 if getattr(new, "left", None) is whole.left:
                     yield kind, _with(node, op=new.op, value=new.right)
-            yield "no_step" if integer(value) == 1 else _losing(whole, value, scope), ast.Pass()
+            yield "no_step" if _integer(value) == 1 else _losing(whole, value, scope), ast.Pass()
             if not isinstance(value, ast.Constant):
-                yield "not_accumulated:", ast.Assign([target], value)
+                yield "not_accumulated?", ast.Assign([target], value)
         case ast.Assign([target, *_], value):
             is_state = "self." in ast.unparse(target)
             if isinstance(value, ast.BinOp) and ast.unparse(value.left) == ast.unparse(target):
                 yield "not_copied", ast.AugAssign(target, value.op, value.right)  # type: ignore[arg-type]
             if not re.fullmatch(_EMPTY, ast.unparse(getattr(value, "body", value))):
-                yield "not_stored:" if is_state else "no_step", ast.Pass()
+                yield "not_stored?" if is_state else "no_step", ast.Pass()
             elif isinstance(target, ast.Subscript):
                 yield "no_step", ast.Pass()
             elif is_state or parent is not scope:
                 kept = getattr(value, "orelse", None)
-                yield "no_reset:", _with(node, value=kept) if kept else ast.Pass()
+                yield "no_reset?", _with(node, value=kept) if kept else ast.Pass()
         case ast.Expr(ast.Call() as call):
-            yield _skipping(called(call)) + ":", ast.Pass()
+            yield _skipping(called(call)) + "?", ast.Pass()
 
 
 def _in_integer(value: int, parent: Any) -> Iterator[Change]:
@@ -229,28 +247,21 @@ def _in_integer(value: int, parent: Any) -> Iterator[Change]:
     op = getattr(parent, "op", None) or getattr(parent, "ops", [None])[0]
     is_offset = called(parent) in ("range", "arange", "triu", "tril", "enumerate", "shift")
     is_bound = isinstance(op, ast.Add | ast.Sub | ast.Lt | ast.LtE | ast.Gt | ast.GtE)
-    is_index = isinstance(parent, ast.Subscript | ast.Slice) and ".shape[" not in ast.unparse(
-        parent
-    )
-    if is_offset or is_bound or is_index:
+    is_index = isinstance(parent, ast.Subscript | ast.Slice)
+    if is_offset or is_bound or (is_index and ".shape[" not in ast.unparse(parent)):
         yield from (("off_by_one", _code(str(value + step))) for step in (1, -1))
     elif isinstance(parent, ast.Assign) and value in (0, 1):
         yield "other_start", _code(str(1 - value))
     elif isinstance(parent, ast.BinOp):
         yield "other_constant", _code(str(value + 1))
-    elif re.fullmatch("sum|mean|std|var|(arg|soft|log_soft)?(max|min)", called(parent)):
-        is_method = isinstance(parent.func, ast.Attribute)
-        yield from [
-            ("other_axis", _code(str(int(not value)))),
-            ("no_axis", _code("None")),
-        ] * is_method
+    elif re.fullmatch(_ALONG_AN_AXIS, called(parent)) and isinstance(parent.func, ast.Attribute):
+        yield "other_axis", ast.Constant(int(not value))
+        yield "no_axis", ast.Constant(None)
 
 
 def _other_functions(name: str) -> Iterator[tuple[str, str]]:
     for kind, swaps in SWAPS.items():
-        yield from (
-            (kind, swap[len(name) + 1 :]) for swap in swaps.split() if swap.startswith(f"{name}>")
-        )
+        yield from ((kind, new) for old, new in re.findall(r"(\w+)>(\w+)", swaps) if old == name)
 
 
 def called(call: Any) -> str:
@@ -279,6 +290,8 @@ def _in_call(node: ast.Call) -> Iterator[Change]:
     name, operands = called(node), _operands(node)
     for kind, new in _other_functions(name):
         yield kind, _with(node, func=_with(node.func, id=new, attr=new))
+        if operands is not node.args and hasattr(np, new) and not hasattr(np.ndarray, new):
+            yield f"{kind}?", _with(node, func=_code(f"_np.{new}"), args=operands)
     if name[:3] not in ("max", "min"):
         yield from ((_skipping(name), operand) for operand in operands[:1])
     elif len(operands) == 2 and operands is node.args:
@@ -305,6 +318,6 @@ def _in_options(node: ast.Call) -> Iterator[Change]:
                 # In a matrix, the axes 1 and -1 are one, and so are 0 and -2.
                 is_same = now is None or {now, repr(value)} in ({"1", "-1"}, {"0", "-2"})
                 keywords = [*others, ast.keyword(option, ast.Constant(value))]
-                yield kind + ":" * is_same, _with(node, keywords=keywords)
+                yield kind + "?" * is_same, _with(node, keywords=keywords)
         if now and (kind == "other_axis" or not values):
             yield "no_axis" if values else kind, _with(node, keywords=others)

@@ -7,31 +7,35 @@ import inspect
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from grader.author import own, stubs
-from grader.author.building import build_key
-from grader.author.compiling import answering
+from grader.author.exercise_file import Authored
 from grader.author.general import general_mistakes
+from grader.author.keys import build_key
 from grader.author.marking import marking
-from grader.author.mutations import Mutant, Mutator
+from grader.author.mutations import Mutator
 from grader.author.source import NUMPY
+from grader.author.trials import answering, answers, outcome
 from grader.content import catalog
 from grader.content.scheme import Scheme
-from grader.judge.evidence import answer_to, calls
+from grader.judge.evidence import calls
 from grader.judge.key import Key, Keys
 from grader.judge.parts import PartedAnswer
 from grader.judge.verdict import judge
 from grader.result import ExerciseResult
 from grader.worker import wire
-from grader.worker.messages import Call, Failure, Function, Limits, Outcome, Reply
-from grader.worker.probing import attempt
+from grader.worker.messages import Call, Function, Limits, Outcome, Reply
 
 SEEDS = tuple(2**100 + n for n in range(3))
 _SLOW_SECONDS = 2
+_QUICK = 100_000
+"""The work that goes to mutants while their author waits, in turns of a loop."""
 
 
 @dataclass
@@ -47,7 +51,7 @@ def outcomes(name: str, function: Function, key: Key, headlines: bool = False) -
     """Without `headlines`, the long published runs are granted as right."""
     todo = calls(catalog.exercise(name), key)
     granted = [] if headlines else [sample.expected for sample in key.published]
-    return [*(attempt([function], call) for call in todo[: len(todo) - len(granted)]), *granted]
+    return [*(outcome(call, function) for call in todo[: len(todo) - len(granted)]), *granted]
 
 
 def judged(name: str, key: Key, replies: list[Outcome], function: Any = None) -> ExerciseResult:
@@ -55,7 +59,7 @@ def judged(name: str, key: Key, replies: list[Outcome], function: Any = None) ->
     first = [replies]
 
     def run(more: Sequence[Call]) -> Reply:
-        return Reply(first.pop() if first else [attempt([function], call) for call in more])
+        return Reply(first.pop() if first else [outcome(call, function) for call in more])
 
     return judge(catalog.exercise(name), Scheme.of([name]), key, run, Limits())
 
@@ -66,11 +70,7 @@ def verdict(name: str, function: Function, key: Key, headlines: bool = False) ->
 
 def passes(name: str, function: Function, key: Key) -> bool:
     """On the seeded cases. It stops at the first wrong one."""
-    exercise = catalog.exercise(name)
-    return all(
-        answer_to(exercise, sample, attempt([function], exercise.call(sample.arguments))).right
-        for sample in key.seeded
-    )
+    return all(answer.right for answer in answers(catalog.exercise(name), function, key.seeded))
 
 
 def function_in(source: str, name: str) -> Function:
@@ -82,23 +82,15 @@ def function_in(source: str, name: str) -> Function:
 
 def review(name: str, seeds: Sequence[int] = SEEDS) -> Review:
     """Of one of ours, or of a course's own once it is drafted."""
-    exercise, public = catalog.exercise(name), Keys.public()[name]
-    secret = [build_key(name, seed) for seed in seeds]
+    authored = own.sources.authored(name) if name in catalog.own() else None
+    public, secret = Keys.public()[name], [build_key(name, seed) for seed in seeds]
     found = Review([f"{len(public.seeded)} cases"])
-    with answering(exercise):
-        found.faults += _solution_and_stub(name, public, secret, found)
-        found.faults += _without_understanding(name, public, secret)
-        found.faults += _mistakes(name, public, secret)
-        for place in _shipped_answers(name, public):
-            cause = f"Students get {place}, which passes every check as it is."
-            # A course's author cannot take a function out of our kit.
-            is_ours = name in catalog.own() and place.startswith("assignments")
-            (found.advice if is_ours else found.faults).append(cause)
-        if name in catalog.own():
-            found.advice += _advice(name, public)
-            made = own.sources.compiled[name]
-            more = " (it is slow, so a release tries more)" * made.is_cut_short
-            found.facts.append(f"{made.tried} small changes tried{more}")
+    with answering(catalog.exercise(name)):
+        for test in (_solution_and_stub, _without_understanding, _mistakes, _shipped_answers):
+            with authored.blamed() if authored else nullcontext():
+                found.faults += test(name, public, secret, found)
+        if authored:
+            found.advice += _advice(authored, public, found)
     return found
 
 
@@ -120,7 +112,7 @@ def _solution_and_stub(name: str, public: Key, secret: list[Key], found: Review)
             f"The solution takes {seconds:.0f} s, and answers are stopped after "
             f"{Limits().seconds:g} s by default. Use smaller cases."
         )
-    results += [verdict(name, solution, key) for key in secret]
+    results += [verdict(name, solution, key) for key in secret if not passes(name, solution, key)]
     if failed := next((result for result in results if result.status != "passed"), None):
         cause = failed.message.rpartition("\n")[0]
         yield f"Apart from its file, as in the notebook, the solution fails. {cause}"
@@ -128,9 +120,11 @@ def _solution_and_stub(name: str, public: Key, secret: list[Key], found: Review)
         yield f"The stub should count as not written, and gets: {given.summary or 'full marks'}."
 
 
-def _without_understanding(name: str, public: Key, secret: list[Key]) -> Iterator[str]:
+def _without_understanding(name: str, public: Key, secret: list[Key], _: Review) -> Iterator[str]:
     """A constant, and a table of the public key's results."""
-    constants = (lambda *_a, c=c, **_k: c for c in (None, 0, 1.0))
+    # Each gives out in the end, since `use` may call it until its result changes.
+    supplies = (repeat(value, 10**6) for value in (None, 0, 1.0))
+    constants = (lambda *_a, _supply=supply, **_k: next(_supply) for supply in supplies)
     is_constant = len({sample.expected.tobytes() for sample in public.seeded}) == 1
     if is_constant or any(verdict(name, each, public).points for each in constants):
         yield "An answer that always returns the same thing earns points. Vary the cases."
@@ -144,15 +138,12 @@ def _without_understanding(name: str, public: Key, secret: list[Key]) -> Iterato
 
 def mistaken(name: str, key: Key) -> dict[str, Function]:
     """The declared mistakes that the key knows, each as a function that makes it."""
-    if name in catalog.own():
-        authored = own.sources.authored(name)
-        return {m.id: m.wrap(authored.solution) for m in authored.mistakes if m.wrap}
-    reference = stubs.reference_function(name)
-    declared = {m.id: m for m in [*general_mistakes(reference), *marking(name).mistakes]}
-    return {k.id: marking(name).making([declared[k.id]], reference) for k in key.mistakes}
+    solution, made = stubs.source_of(name).namespace[name], marking(name)
+    declared = {each.id: each for each in [*general_mistakes(solution), *made.mistakes]}
+    return {k.id: made.making([declared[k.id]], solution) for k in key.mistakes if not k.derived}
 
 
-def _mistakes(name: str, public: Key, secret: list[Key]) -> Iterator[str]:
+def _mistakes(name: str, public: Key, secret: list[Key], _: Review) -> Iterator[str]:
     known = {each.id: each for each in public.mistakes if not each.derived}
     for label, function in mistaken(name, public).items():
         result = verdict(name, function, public)
@@ -168,54 +159,44 @@ def _mistakes(name: str, public: Key, secret: list[Key]) -> Iterator[str]:
             yield f"The mistake {label} passes under some seeds. Add a case that always shows it."
 
 
-def _shipped_answers(name: str, key: Key) -> Iterator[str]:
+def _shipped_answers(name: str, public: Key, _: list[Key], found: Review) -> Iterator[str]:
     """The functions in a student's kit that would pass for the exercise."""
-    functions: dict[str, Function] = {
+    sent = own.sources.authored(name).sent if name in catalog.own() else {}
+    ours = {
         f"{module}.{label}": value
         for module in [each for each in sys.modules if each.startswith("assignments.")]
         for label, value in vars(sys.modules[module]).items()
         if ".private" not in module and inspect.isfunction(value) and value.__module__ == module
     }
-    if name in catalog.own():
-        authored = own.sources.authored(name)
-        solution, functions = authored.solution, functions | authored.sent
-    else:
-        solution = stubs.reference_function(name)
-    parameters = inspect.signature(solution).parameters.values()
+    parameters = inspect.signature(stubs.source_of(name).namespace[name]).parameters.values()
     required = [None for each in parameters if each.default is each.empty]
-    for place, function in functions.items():
+    for place, function in (ours | sent).items():
         try:
             inspect.signature(function).bind(*required)
-        except TypeError:
+        except (TypeError, ValueError):
             continue
-        if passes(name, function, key):
-            yield place
+        if passes(name, function, public):
+            cause = f"Students get {place}, which passes every check as it is."
+            if name in catalog.own() and place in ours:
+                found.advice.append(cause)  # Its author cannot take a function out of our kit.
+            else:
+                yield cause
 
 
-def survivors(name: str) -> list[Mutant]:
-    """The small changes to the solution that pass every check, and that one ought to notice."""
-    if name in catalog.own():
-        return [mutant for mutant in own.sources.compiled[name].survivors if mutant.change]
-    reference, key = stubs.reference_function(name), Keys.public()[name]
-    mutator = Mutator(stubs.reference_source(reference.__module__), name, reference.__globals__)
-    found = []
-    for mutant in mutator.mutants():
-        mutator.allow(10**6)
-        found += [mutant] if mutant.change and passes(name, mutant.function, key) else []
-    return found
-
-
-def _advice(name: str, key: Key) -> Iterator[str]:
-    authored = own.sources.authored(name)
+def _advice(authored: Authored, key: Key, found: Review) -> Iterator[str]:
     if not authored.source.docstring(authored.definition):
-        yield f"{name} has no docstring, so its stub will not say what to return."
-    for answer in (PartedAnswer(sample, sample.expected) for sample in key.seeded):
-        arrays = [p.expected for p in answer.pieces if p.comparable and not p.labels]
-        if not isinstance(answer.outcome, Failure) and any(np.isnan(a).any() for a in arrays):
-            yield f"In the check {answer.sample.check}, the solution returns NaN. Answers must too."
+        yield f"{authored.id} has no docstring, so its stub will not say what to return."
+    for sample in key.seeded:
+        pieces = PartedAnswer(sample, sample.expected).pieces
+        if any(np.isnan(p.expected).any() for p in pieces if p.comparable and not p.labels):
+            yield f"In the check {sample.check}, the solution returns NaN. Answers must too."
             break
-    if missed := sorted({(mutant.line, mutant.change) for mutant in survivors(name)}):
-        lines = (f"  line {line}: {change}" if line else f"  {change}" for line, change in missed)
-        yield "\n".join(
-            ["No check notices these changes. Add a case for any that is wrong.", *lines]
+    mutator = Mutator(authored.source, catalog.exercise(authored.id), key, authored.defaults)
+    if missed := sorted(set(mutator.survivors(_QUICK))):
+        lines = (
+            f"\n  line {line}: {change}" if line else f"\n  {change}" for line, change in missed
         )
+        yield "No check notices these changes. Add a case for any that is wrong." + "".join(lines)
+    found.facts.append(
+        f"{mutator.tried} small changes tried" + " (it is too slow for more)" * mutator.is_cut_short
+    )

@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from grader.author import own
 from grader.content import catalog
 from grader.errors import UserError
 from grader.judge.key import Known
@@ -49,7 +50,9 @@ class Marking:
 
 
 def marking(name: str) -> Marking:
-    """From `MARKING` in the topic's `private` package."""
+    """From the exercise's file, or from `MARKING` in the topic's `private` package."""
+    if name in catalog.own():
+        return Marking(mistakes=own.sources.authored(name).mistakes)
     catalog.our_package("reference")
     module = f"assignments.{catalog.topic_of(name)}.private"
     found: dict[str, Marking] = import_module(module).MARKING if find_spec(module) else {}

@@ -4,155 +4,151 @@ A student is told the kind of the change and never its place, so no message give
 """
 
 import ast
-import copy
 import re
 import time
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cmp_to_key, partial
-from itertools import combinations, product
-from typing import Any, cast
+from itertools import chain, combinations, product
+from typing import Any
 
 import numpy as np
 
-from grader.author.edits import called, changes, integer, put
-from grader.author.slips import HARMLESS, RANKS, TITLES, VAGUE
+from grader.author.blame import Endless, at_most
+from grader.author.edits import called, changes, places, rewritten
+from grader.author.slips import ALTERED, HARMLESS, RANKS, REAL, TITLES, VAGUE, WHOLE
 from grader.author.source import Source, free_names, unmarked
+from grader.author.trials import Row, outcome
+from grader.content.exercise import Exercise
 from grader.i18n import N_
-from grader.judge.key import Known
-from grader.judge.parts import PartedAnswer, has_digits, wrong_values
+from grader.judge.comparison import Answer
+from grader.judge.evidence import answer_to
+from grader.judge.key import Key, Known
+from grader.judge.parts import has_digits, wrong_values
 from grader.judge.symptoms import ignored
-from grader.worker.messages import Arguments, Function
+from grader.worker.messages import Arguments, Failure
 from grader.worker.plain import decode, encode
 
 _UNSAFE = {"open", "os", "shutil", "subprocess", "Path", "pathlib", "input", "islice", "cycle"}
-_SECONDS = 2
+_THOROUGH = 1_500_000
+"""The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
+_CALL_TURNS = 40
+_TURN = ast.parse("_turn()").body
 _EDGES = ("special_case", "boundary", "ties", "no_detach")
 """These show in one case, or in one boolean: where they are wrong is the evidence."""
-_SINGLE = ("brackets", "other_sequence", "other_variable")
-
-Edit = tuple[Any, Any, Any]
-"""A parent, its child, and what takes the child's place."""
+_NO_HABIT = ("brackets", "other_sequence", "other_variable")
 
 
 @dataclass(frozen=True)
 class Mutant:
     known: Known
-    function: Function
+    edits: dict[Any, Any] = field(default_factory=dict)
+    """Nodes of the solution, and what takes the place of each."""
     given: Callable[[Arguments], Arguments] = dict
     """Changes a case before the function gets it."""
-    line: int = 0
-    change: str = ""
-    """The changed line: for the author alone, and only where a check ought to notice it."""
+    is_telling: bool = False
+    """A check ought to notice it."""
     argument: str = ""
     """The real number that `given` passes through a formula."""
 
-    @property
-    def is_vague(self) -> bool:
-        return RANKS.get(self.known.id, 0) >= VAGUE
-
-
-class Runaway(BaseException):
-    """A mutant loops without end. Its own `except Exception` must not catch this."""
-
 
 class Mutator:
-    """The mutants of one definition and its helpers. Each counts its loops' turns and its calls."""
+    """Runs the mutants of a solution and of its helpers."""
 
-    def __init__(self, source: Source, name: str, namespace: dict[str, Any]) -> None:
-        self._name, self._namespace = name, namespace
-        needed = [each for each in source.statements(name) if each in source.definitions.values()]
-        self._tree = ast.Module([copy.deepcopy(unmarked(each)) for each in needed], [])
-        methods = {getattr(node, "attr", "") for node in ast.walk(self._tree)} - {"open", "input"}
-        self._is_safe = _UNSAFE.isdisjoint({*free_names(self._tree), *methods})
-        self._places = list(_places(self._tree, None))
-        for node in list(ast.walk(self._tree)):
+    def __init__(self, source: Source, exercise: Exercise, key: Key, defaults: Arguments) -> None:
+        self._namespace, self._exercise, self._key = source.namespace, exercise, key
+        needed = [s for s in source.statements(exercise.id) if s in source.definitions.values()]
+        self._tree = ast.Module(list(map(unmarked, needed)), [])
+        cases = [sample.arguments for sample in key.seeded if sample.parted]
+        self._mutants = [*_given_otherwise(cases, defaults), *_rewritten(self._tree)]
+        self.tried, self.is_cut_short = 0, False
+        self._turns, self._spent, self._most = 0, 0, np.inf
+        # A mutant gets a few times the solution's turns. The clock only stops what a count
+        # cannot: ever longer turns, or a loop in `use`.
+        started, solution, self._allowed = time.monotonic(), self._built({}), []
+        for sample in key.seeded:
+            self._turns = 0
+            outcome(exercise.call(sample.arguments), solution)
+            self._allowed.append(1000 + 4 * self._turns)
+        self._seconds = 3 + 10 * (time.monotonic() - started)
+
+    def survivors(self, effort: float) -> Iterator[tuple[int, str]]:
+        """The telling changes that pass every check, each as its line and its new text."""
+        before = ast.unparse(self._tree).split("\n")
+        for mutant in self._mutants:
+            if mutant.is_telling and self._answers(mutant, effort, lambda answer: answer.right):
+                after = ast.unparse(rewritten(self._tree, mutant.edits)).split("\n")
+                changed = [pair for pair in zip(before, after, strict=False) if len(set(pair)) > 1]
+                if not mutant.edits:
+                    yield 0, f"with the argument {mutant.known.subject} ignored"
+                for node, (old, new) in zip(mutant.edits, changed, strict=False):
+                    is_dropped = new.strip() == "pass"
+                    yield node.lineno, f"without {old.strip()}" if is_dropped else new.strip()
+
+    def rows(self) -> list[Row]:
+        """What the mutants give, under the slips that those results are evidence of."""
+        effects: list[tuple[Row, list[Mutant]]] = []
+        traces, declared = self._key.traces, len(self._key.traces)
+        for mutant in self._mutants:
+            row = Row([], self._answers(mutant, _THOROUGH, _is_no_error))
+            if not row.trace.any():
+                continue
+            if not (same := row.among(traces)):
+                traces = np.vstack([traces, row.trace])
+                effects.append((row, [mutant]))
+            elif same[0] >= declared:
+                effects[same[0] - declared][1].append(mutant)
+        named = [(known, row) for row, alike in effects for known in _causes(row.answers, alike)]
+        # Sorted, so that the key does not show in which order the solution does things.
+        named.sort(key=lambda each: (_rank(each[0]), repr(each[0]), each[1].trace.tolist()))
+        return [Row([known], row.answers) for known, row in named]
+
+    def _answers(self, mutant: Mutant, effort: float, fits: Callable[[Answer], bool]) -> list[Any]:
+        """One for each sample. There are none if the mutant cannot run, or if one does not fit."""
+        self.is_cut_short = self._spent > effort
+        if self.is_cut_short:
+            return []
+        self.tried += 1
+        found = []
+        with suppress(Exception, Endless), at_most(self._seconds):
+            function = self._built(mutant.edits)
+            for sample, allowed in zip(self._key.seeded, self._allowed, strict=True):
+                self._turns, self._most = 0, allowed
+                result = outcome(self._exercise.call(mutant.given(sample.arguments)), function)
+                self._spent += self._turns + _CALL_TURNS
+                if not fits(answer := answer_to(self._exercise, sample, result)):
+                    break
+                found.append(answer)
+        return found if len(found) == len(self._allowed) else []
+
+    def _built(self, edits: dict[Any, Any]) -> Any:
+        """It counts its calls and its loops' turns."""
+        tree = rewritten(self._tree, edits)
+        for node in ast.walk(tree):
             if isinstance(node, ast.For | ast.While | ast.FunctionDef):
-                node.body = [ast.Expr(ast.Call(ast.Name("_turn", ast.Load()), [], [])), *node.body]
-        self.turns, self._most, self._deadline = 0, np.inf, np.inf
-
-    def allow(self, turns: float) -> None:
-        """Start counting again. The clock only stops what a count cannot: ever longer turns."""
-        self.turns, self._most = 0, turns
-        self._deadline = time.process_time() + _SECONDS if turns < np.inf else np.inf
+                node.body = _TURN + node.body
+        namespace = self._namespace | {"_turn": self._turn, "_np": np, "_key": cmp_to_key}
+        exec(compile(tree, "<mutant>", "exec"), namespace)
+        return namespace[self._exercise.id]
 
     def _turn(self) -> None:
-        self.turns += 1
-        if self.turns > self._most or time.process_time() > self._deadline:
-            raise Runaway
-
-    def built(self) -> Function:
-        namespace = self._namespace | {"_turn": self._turn, "_np": np, "_key": cmp_to_key}
-        with warnings.catch_warnings(action="ignore"):
-            exec(compile(ast.fix_missing_locations(self._tree), "<mutant>", "exec"), namespace)
-        return cast(Function, namespace[self._name])
-
-    def mutants(self) -> Iterator[Mutant]:
-        before = ast.unparse(self._tree).split("\n")
-        singles: list[tuple[str, tuple[Edit, ...]]] = []
-        habits: dict[tuple[str, str], dict[ast.AST, Edit]] = {}
-        for parent, node, scope in self._places if self._is_safe else ():
-            for kind, new in changes(node, parent, scope):
-                singles.append((kind, ((parent, node, new),)))
-                # A student who makes a slip tends to make it again: in the same words, or, if it
-                # has a name, all over a function or the answer.
-                was, now = _words(node), _words(new)
-                words = repr([sorted(was - now), sorted(now - was)])
-                groups = [words, words + called(node) + called(parent)]
-                groups += ["", scope.name] * (RANKS[kind.partition(":")[0]] <= VAGUE)
-                for group in groups if kind not in _SINGLE else ():
-                    habit = habits.setdefault((kind.removesuffix(":"), group), {})
-                    habit.setdefault(node, (parent, node, new))
-        # Inner nodes first, since a changed node keeps the children that it had.
-        several = dict.fromkeys(
-            (kind, (*each.values(),)[::-1]) for (kind, _), each in habits.items()
-        )
-        found = [*((kind, edits) for kind, edits in several if len(edits) > 1), *singles]
-        for kind, edits in sorted(found, key=lambda change: RANKS[change[0].partition(":")[0]]):
-            is_harmless = kind in HARMLESS or kind.endswith(":") or len(edits) > 1
-            kind, _, subject = kind.partition(":")
-            for parent, node, new in edits:
-                put(parent, node, new)
-            try:
-                function = self.built()
-                after = before if is_harmless else ast.unparse(self._tree).split("\n")
-            except Exception:
-                continue
-            finally:
-                for parent, node, new in reversed(edits):
-                    put(parent, new, node)
-            old, changed = next(
-                ((a, b) for a, b in zip(before, after, strict=False) if a != b), ("", "")
-            )
-            change = f"without {old.strip()}" if changed.strip() == "pass" else changed.strip()
-            known = Known(kind, TITLES[kind], "", subject=subject, derived=True)
-            yield Mutant(known, function, dict, edits[0][1].lineno, "" if is_harmless else change)
+        self._turns += 1
+        if self._turns > self._most:
+            raise TimeoutError
 
 
-def _words(node: ast.AST) -> Counter[str]:
-    return Counter(
-        re.findall(r"[\w.]*\d|\w+|[^\w\s()]+", ast.unparse(ast.fix_missing_locations(node)))
-    )
+def _is_no_error(answer: Answer) -> bool:
+    """An exception says more than a mutant could."""
+    return answer.right or not isinstance(answer.outcome, Failure)
 
 
-def _places(
-    parent: ast.AST, function: ast.FunctionDef | None
-) -> Iterator[tuple[Any, Any, ast.FunctionDef]]:
-    """Each node of a function's body, with its parent and that function."""
-    for node in ast.iter_child_nodes(parent):
-        if isinstance(node, ast.Raise | ast.Assert | ast.JoinedStr | ast.arguments):
-            continue
-        scope = node if isinstance(node, ast.FunctionDef) else function
-        if scope and isinstance(node, ast.expr | ast.stmt):
-            yield parent, node, scope
-        # The number in -1 is no count of its own.
-        if integer(node) is None:
-            yield from _places(node, scope)
+def _rank(known: Known) -> int:
+    return RANKS.get(known.id, 0)
 
 
-def causes(found: list[PartedAnswer], mutants: list[Mutant]) -> list[Known]:
+def _causes(found: list[Any], mutants: list[Mutant]) -> list[Known]:
     """Of the mutants that give these results, the one or two that the results are evidence of."""
     wrong = [answer for answer in found if not answer.right]
     if len({answer.content for answer in found}) == 1:
@@ -164,7 +160,7 @@ def causes(found: list[PartedAnswer], mutants: list[Mutant]) -> list[Known]:
         if not each.argument or len({a.sample.arguments.get(each.argument) for a in wrong}) > 1
     ]
     kinds = list(dict.fromkeys(each.known for each in sure))
-    clear = list(dict.fromkeys(each.known for each in sure if not each.is_vague))
+    clear = [known for known in kinds if _rank(known) < VAGUE]
     values = wrong_values(wrong)
     if has_digits(values) or len(values) > 7 or (len(values) > 3 and len(wrong) > 5):
         return (clear or kinds * (len(sure) == len(mutants)))[:2]
@@ -176,19 +172,47 @@ def causes(found: list[PartedAnswer], mutants: list[Mutant]) -> list[Known]:
     return [known for known in clear if known.id in _EDGES][:2]
 
 
-def given_otherwise(
-    cases: list[Arguments], defaults: dict[str, Any], solution: Function
-) -> Iterator[Mutant]:
-    """The solution itself, on other arguments. The first ones ignore an argument."""
+def _rewritten(tree: ast.Module) -> list[Mutant]:
+    """The solution with a slip in one place or in several, the most telling kinds first."""
+    methods = {getattr(node, "attr", "") for node in ast.walk(tree)} - {"open", "input"}
+    if _UNSAFE & {*free_names(tree), *methods}:
+        return []
+    singles = []
+    habits: dict[tuple[Known, str], dict[Any, Any]] = {}
+    for parent, node, scope in places(tree):
+        was = _words(node)
+        for change, new in changes(node, parent, scope):
+            kind, _, subject = change.removesuffix("?").partition(":")
+            known = Known(kind, TITLES[kind], "", subject=subject, derived=True)
+            is_telling = kind not in HARMLESS and not change.endswith("?")
+            singles.append(Mutant(known, {node: new}, is_telling=is_telling))
+            if kind not in _NO_HABIT:
+                # A student who makes a slip tends to make it again: in the same words, or, if it
+                # has a name, all over a function or the answer.
+                now = _words(new)
+                words = repr([sorted(was - now), sorted(now - was)])
+                groups = [words, words + called(node) + called(parent)]
+                for group in groups + ["", scope.name] * (RANKS[kind] <= VAGUE):
+                    habits.setdefault((known, group), {}).setdefault(node, new)
+    distinct = {(known, tuple(edits.items())): edits for (known, _), edits in habits.items()}
+    several = (Mutant(known, edits) for (known, _), edits in distinct.items() if len(edits) > 1)
+    return sorted(chain(several, singles), key=lambda mutant: _rank(mutant.known))
+
+
+def _words(node: ast.AST) -> Counter[str]:
+    text = ast.unparse(ast.fix_missing_locations(node))
+    return Counter(re.findall(r"[\w.]*\d|\w+|[^\w\s()]+", text))
+
+
+def _given_otherwise(cases: list[Arguments], defaults: Arguments) -> Iterator[Mutant]:
+    """The solution itself, on other arguments."""
 
     def changing(known: Known, name: str, new: Callable[[Any, Arguments], Any]) -> Mutant:
         def given(case: Arguments) -> Arguments:
             full = defaults | case
-            return (
-                case | {name: encode(new(decode(full[name]), full), str)} if name in full else case
-            )
+            return case | {n: encode(new(decode(full[n]), full), str) for n in full.keys() & {name}}
 
-        return Mutant(replace(known, derived=True), solution, given)
+        return Mutant(replace(known, derived=True), given=given)
 
     names = list(dict.fromkeys(name for case in [*cases, defaults] for name in case))
     values: dict[str, list[Any]] = {n: [(defaults | case).get(n) for case in cases] for n in names}
@@ -200,35 +224,28 @@ def given_otherwise(
         stand_ins = dict.fromkeys([*usual, *seen[: 3 * (len(seen) <= 3)]] * (len(seen) > 1))
         for value in [defaults[name]] if name in defaults else stand_ins:
             mutant = changing(ignored(name), name, partial(lambda fixed, _x, _case: fixed, value))
-            yield replace(mutant, change=f"with the argument {name} ignored")
+            yield replace(mutant, is_telling=True)
     for name in plain:
         if all(type(value) in (int, float) and abs(value) < 1e4 for value in values[name]):
             whole = all(isinstance(value, int) for value in values[name])
-            for formula, new in (_WHOLE if whole else _REAL).items():
-                known = Known(f"{name}_misused", _GIVEN, "", subject=formula.format(name))
+            for formula, new in (WHOLE if whole else REAL).items():
+                title = N_("it is given {name}")
+                known = Known(f"{name}_misused", title, "", subject=formula.format(name))
                 yield replace(changing(known, name, new), argument="" if whole else name)
-    for name, (kind, title, new) in product([n for n in names if n not in plain], _ALTERED):
+    for name, (kind, title, new) in product([n for n in names if n not in plain], ALTERED):
         yield changing(Known(kind, title, "", subject=name), name, new)
     if texts := [name for name in plain if all(isinstance(value, str) for value in values[name])]:
         known = Known("letter_case", TITLES["letter_case"], "", derived=True)
-        yield Mutant(known, solution, lambda case: case | {n: case[n].lower() for n in texts})
+        yield Mutant(known, given=lambda case: case | {n: case[n].lower() for n in texts})
     for one, other in combinations(names, 2):
         title = N_("two arguments are swapped: {name}")
         known = Known("arguments_swapped", title, "", subject=f"{one}, {other}", derived=True)
         if all(_alike(case.get(one), case.get(other)) for case in cases):
-            yield Mutant(known, solution, partial(_swapping, one, other))
+            yield Mutant(known, given=partial(_swapping, one, other))
 
 
 def _swapping(one: str, other: str, case: Arguments) -> Arguments:
     return case | {one: case[other], other: case[one]}
-
-
-def _filled(values: Any, case: Arguments) -> Any:
-    return values.fillna(0) if hasattr(values, "fillna") else np.nan_to_num(values)
-
-
-def _rows(case: Arguments) -> int:
-    return next(len(v) for v in case.values() if isinstance(v, np.ndarray) and v.ndim)
 
 
 def _alike(one: Any, other: Any) -> bool:
@@ -238,28 +255,3 @@ def _alike(one: Any, other: Any) -> bool:
         return bool(one[0] == other[0] != "code")
     is_small = isinstance(one, int | float) and abs(one) < 1e4
     return type(one) is type(other) and (isinstance(one, str) or (is_small and abs(other) < 1e4))
-
-
-_WHOLE: dict[str, Callable[[Any, Arguments], Any]] = {
-    "{} + 1": lambda x, case: x + 1,
-    "{} − 1": lambda x, case: x - 1,
-}
-_REAL: dict[str, Callable[[Any, Arguments], Any]] = {
-    "1 − {}": lambda x, case: 1 - x,
-    "−{}": lambda x, case: -x,
-    "2·{}": lambda x, case: 2 * x,
-    "{}/2": lambda x, case: x / 2,
-    "{}²": lambda x, case: x * x,
-    "√{}": lambda x, case: abs(x) ** 0.5,
-    "1/{}": lambda x, case: 1 / x if x else x,
-    "n·{}": lambda x, case: x * _rows(case),
-    "{}/n": lambda x, case: x / _rows(case),
-}
-_GIVEN = N_("it is given {name}")
-_ALTERED: list[tuple[str, str, Callable[[Any, Arguments], Any]]] = [
-    ("last_skipped", N_("the last item of {name} is left out"), lambda x, case: x[:-1]),
-    ("first_skipped", N_("the first item of {name} is left out"), lambda x, case: x[1:]),
-    ("read_backwards", N_("{name} is read backwards"), lambda x, case: x[::-1]),
-    ("read_transposed", N_("the rows and columns of {name} are confused"), lambda x, case: x.T),
-    ("nan_as_zero", N_("a missing value in {name} counts as 0"), _filled),
-]

@@ -8,8 +8,8 @@ import json
 import re
 import shutil
 import tomllib
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,6 @@ from grader.content import catalog
 from grader.errors import UserError
 
 if TYPE_CHECKING:
-    from grader.author.compiling import Compiled
     from grader.author.exercise_file import Authored
 
 FOLDER = "exercises"
@@ -32,11 +31,10 @@ class Sources:
 
     folder: Path = Path()
     digests: dict[str, str] = field(default_factory=dict)
-    """By exercise. Each changes with its file or its data."""
+    """By exercise. Each changes with its file, its data, its cases or their results."""
     public: str = ""
     """The drafts, as `catalog.packed` gives them."""
     loaded: dict[str, "Authored"] = field(default_factory=dict)
-    compiled: dict[str, "Compiled"] = field(default_factory=dict)
 
     def authored(self, name: str) -> "Authored":
         """Runs the exercise's file, the first time."""
@@ -57,8 +55,7 @@ class Sources:
         shutil.rmtree(fresh, ignore_errors=True)
         if self.digests:
             shutil.copytree(self.folder, fresh, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-            stamps = {each.stamp: name for name, each in self.compiled.items()}
-            index = {"exercises": self.public, "digests": self.digests, "stamps": stamps}
+            index = {"exercises": self.public, "digests": self.digests}
             (fresh / _INDEX).write_text(json.dumps(index), encoding="utf-8")
             fresh.chmod(0o700)
         shutil.rmtree(released, ignore_errors=True)
@@ -69,11 +66,22 @@ class Sources:
 sources = Sources()
 
 
+@cache
+def engine_digest() -> str:
+    """Of all our code that bears on a key."""
+    digest = hashlib.sha256()
+    for folder in ("assignments", "reference", "grader/judge", "grader/author"):
+        for path in sorted((catalog.FOLDER.parent / folder).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
 def declared(folder: Path) -> dict[str, list[Path]]:
     """The files that declare each id. None is run, and one that Python cannot read counts too."""
     found: dict[str, list[Path]] = {}
     for path in sorted(filter(Path.is_file, folder.glob("[!._]*.py"))):
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        # Without its zeros, a file in UTF-16 is found, and so is told to be saved again.
+        text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\0", "")
         if "grader.author" in text or "@exercise" in text:
             for name in dict.fromkeys(_DECLARATION.findall(text) or [path.stem]):
                 found.setdefault(name, []).append(path)
@@ -84,12 +92,12 @@ def load(root: Path) -> set[str]:
     """Serve the released exercises. Returns the ids whose files are new, changed or gone since."""
     global sources
     sources = Sources(root.resolve() / RELEASED)
-    catalog.use("")
-    # Without a sound copy, every file counts as new, and the next release writes it again.
-    with suppress(OSError, ValueError, KeyError, TypeError):
+    try:
         index = json.loads((sources.folder / _INDEX).read_bytes())
         catalog.use(index["exercises"])
-        sources.digests = index["digests"]
+        sources.digests = {name: index["digests"][name] for name in catalog.own()}
+    except (OSError, ValueError, KeyError, TypeError):
+        catalog.use("")  # Every file then counts as new, and the next release writes it again.
     now, then = (
         {name: [path.read_bytes() for path in paths] for name, paths in declared(folder).items()}
         for folder in (root / FOLDER, sources.folder)
@@ -104,30 +112,24 @@ def draft(root: Path, settings: str | None = None) -> Sources:
     return draft_of(root, [name for name in declared(root / FOLDER) if name in listed])
 
 
-def draft_of(root: Path, names: list[str], quick: bool = False) -> Sources:
-    """If `quick`, an exercise that is slow to run gets fewer mutants."""
-    global sources
-    released = {}
-    # The gate wants the mutants themselves. A release can keep what an earlier one learnt of them.
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        index = {} if quick else json.loads((root / RELEASED / _INDEX).read_bytes())
-        catalog.use(index["exercises"])
-        released = {stamp: catalog.own()[name] for stamp, name in index["stamps"].items()}
-    sources = Sources(root.resolve() / FOLDER)
-    catalog.use("")
-    if names:
-        from grader.author.compiling import QUICK, THOROUGH, compiled
+def draft_of(root: Path, names: list[str], mutants: bool = True) -> Sources:
+    """`mutants` take most of the time, and serve only to name wrong answers."""
+    from grader.author.compiling import compiled, with_mutants
 
-        effort = QUICK if quick else THOROUGH
-        sources.compiled = {
-            name: compiled(sources.authored(name), effort, released) for name in names
-        }
-        catalog.serve(each.exercise for each in sources.compiled.values())
-    sources.public = catalog.packed(names)
+    global sources
+    load(root)
+    released = {digest: catalog.own()[name] for name, digest in sources.digests.items()}
+    sources, drafts = Sources(root.resolve() / FOLDER), []
     for name in names:
         authored = sources.authored(name)
-        public = catalog.packed([name]).encode()
-        sources.digests[name] = hashlib.sha256(authored.path.read_bytes() + public).hexdigest()
+        catalog.serve([exercise := compiled(authored)])
+        content = authored.path.read_bytes() + (catalog.packed([name]) + engine_digest()).encode()
+        digest = sources.digests[name] = hashlib.sha256(content).hexdigest()
+        if mutants:
+            exercise = released.get(digest) or with_mutants(authored, exercise)
+        drafts.append(exercise)
+    catalog.serve(drafts)
+    sources.public = catalog.packed(names)
     return sources
 
 

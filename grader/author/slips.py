@@ -1,8 +1,12 @@
 """The kinds of slip that a change to a solution can stand for, in a student's words."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from grader.i18n import N_
+from grader.worker.messages import Arguments
 
 # From the most telling to the vaguest: of several with one effect, the first are named.
 TITLES = {
@@ -118,6 +122,7 @@ REWRITES = {
     "ties": "argmax(a) -> len(a) - 1 - _np.argmax(a[::-1]); "
     "argmin(a) -> len(a) - 1 - _np.argmin(a[::-1])",
     "mean_for_sum": "sum(a) ~> _np.mean(list(a))",
+    "zero_for_infinity": "a.inf ~> 0.0; float('inf') ~> 0.0; float('-inf') ~> 0.0; 1e9 ~> 0.0",
     "missing_values": "dropna(a) -> a.fillna(0)",
     "angle_unit": "sin(a) ~> _np.sin(_np.degrees(a)); cos(a) ~> _np.cos(_np.degrees(a))",
     "other_size": "a.shape[i] -> a.shape[0]; a.shape[i] -> a.shape[1]; a.shape[i] -> a.shape[-1]; "
@@ -192,3 +197,37 @@ UNSTATED = {
     **{"norm": "ord", "merge": "how", "searchsorted": "side"},
 }
 """The options worth trying on a call that leaves them at their default."""
+
+
+def _filled(values: Any, case: Arguments) -> Any:
+    return values.fillna(0) if hasattr(values, "fillna") else np.nan_to_num(values)
+
+
+def _rows(case: Arguments) -> int:
+    return next(len(v) for v in case.values() if isinstance(v, np.ndarray) and v.ndim)
+
+
+Misreading = Callable[[Any, Arguments], Any]
+"""What an answer may use in place of an argument, given that and the whole case."""
+WHOLE: dict[str, Misreading] = {
+    "{} + 1": lambda x, case: x + 1,
+    "{} − 1": lambda x, case: x - 1,
+}
+REAL: dict[str, Misreading] = {
+    "1 − {}": lambda x, case: 1 - x,
+    "−{}": lambda x, case: -x,
+    "2·{}": lambda x, case: 2 * x,
+    "{}/2": lambda x, case: x / 2,
+    "{}²": lambda x, case: x * x,
+    "√{}": lambda x, case: abs(x) ** 0.5,
+    "1/{}": lambda x, case: 1 / x if x else x,
+    "n·{}": lambda x, case: x * _rows(case),
+    "{}/n": lambda x, case: x / _rows(case),
+}
+ALTERED: list[tuple[str, str, Misreading]] = [
+    ("last_skipped", N_("the last item of {name} is left out"), lambda x, case: x[:-1]),
+    ("first_skipped", N_("the first item of {name} is left out"), lambda x, case: x[1:]),
+    ("read_backwards", N_("{name} is read backwards"), lambda x, case: x[::-1]),
+    ("read_transposed", N_("the rows and columns of {name} are confused"), lambda x, case: x.T),
+    ("nan_as_zero", N_("a missing value in {name} counts as 0"), _filled),
+]

@@ -1,4 +1,4 @@
-"""What follows from the text of a solution: its stub, its notebook cell, the names of its parts."""
+"""What follows from the text of a solution: what it needs, its stub and its notebook cell."""
 
 import ast
 import copy
@@ -6,7 +6,7 @@ import inspect
 import re
 import symtable
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 CODE_STUB = "raise NotImplementedError"
@@ -22,10 +22,10 @@ Statement = TypeVar("Statement", bound=ast.stmt)
 
 
 class Source:
-    """A module's text, and the top-level statements that bind each of its names."""
+    """A module's text, its names once it has run, and the statements that bind each of them."""
 
-    def __init__(self, text: str) -> None:
-        self.text, self.tree = text, ast.parse(text)
+    def __init__(self, text: str, namespace: dict[str, Any]) -> None:
+        self.text, self.tree, self.namespace = text, ast.parse(text), namespace
         self._lines = text.split("\n")
         self.definitions = {s.name: s for s in self.tree.body if isinstance(s, Definition)}
         self.marked = [name for name, node in self.definitions.items() if _marks(node)]
@@ -49,11 +49,7 @@ class Source:
         needed = [s for each in self.needs(name) for s in self._binding.get(each, [])]
         return [s for s in self.tree.body if s in needed or _is_star_import(s)]
 
-    def imports_of(self, name: str) -> Iterator[Import]:
-        nodes = (node for statement in self.statements(name) for node in ast.walk(statement))
-        return (node for node in nodes if isinstance(node, Import))
-
-    def written(self, statement: ast.stmt, namespace: dict[str, Any]) -> str:
+    def written(self, statement: ast.stmt) -> str:
         """With its comments, and without `@exercise` or a function's annotations."""
         bare = unmarked(statement)
         if not isinstance(bare, Definition):
@@ -62,7 +58,7 @@ class Source:
         if isinstance(bare, ast.ClassDef):
             lines = self._lines[bare.lineno - 1 : bare.end_lineno]
             return decorators + "\n".join(lines)
-        return f"{decorators}{_header(bare, namespace)}\n{_indented(self.body(bare))}"
+        return f"{decorators}{_header(bare, self.namespace)}\n{_indented(self.body(bare))}"
 
     def docstring(self, node: Definition | ast.Module) -> str | None:
         """As it was typed if it holds LaTeX, whose \\frac and \\nabla Python takes for escapes."""
@@ -72,19 +68,11 @@ class Source:
             return inspect.cleandoc(literal[3:-3])
         return text
 
-    def raises_at(self, line: int) -> bool:
-        raising = (node for node in ast.walk(self.tree) if isinstance(node, ast.Raise))
-        return any(node.lineno <= line <= (node.end_lineno or 0) for node in raising)
-
     def body(self, node: ast.FunctionDef) -> str:
         """Without the docstring, and with no indentation."""
         code = node.body[1:] if ast.get_docstring(node) is not None else node.body
-        texts = (
-            n
-            for each in code
-            for n in ast.walk(each)
-            if isinstance(n, ast.Constant | ast.JoinedStr)
-        )
+        nodes = ast.walk(ast.Module(code, []))
+        texts = (each for each in nodes if isinstance(each, ast.Constant | ast.JoinedStr))
         margin = self._lines[code[0].lineno - 1][: code[0].col_offset] if code else "none"
         # Moving the lines would change a string that spans several.
         if margin.strip() or any(text.lineno != text.end_lineno for text in texts):
@@ -94,68 +82,15 @@ class Source:
             start -= 1
         return "\n".join(line.removeprefix(margin) for line in self._lines[start : node.end_lineno])
 
-    def node_of(self, value: Any) -> tuple[str, Definition | ast.Lambda]:
-        """The code of a function or class of this module, and a name for it."""
-        if isinstance(value, type):
-            return value.__name__, self.definitions[value.__name__]
-        code, found = value.__code__, []
-        # A line may hold several lambdas, so the places of the instructions decide.
-        places = [(a, c) for a, b, c, d in code.co_positions() if (a, c) != (b, d)]
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-                if code.co_firstlineno in (node.lineno, *(d.lineno for d in node.decorator_list)):
-                    return node.name, node
-            elif isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno:
-                start = (node.body.lineno, node.body.col_offset)
-                end = (node.end_lineno, node.end_col_offset)
-                found += [node] if all(start <= place <= end for place in places) else []
-        return "function", found[-1]
-
-    def standalone(
-        self, name: str, node: Definition | ast.Lambda, value: Any
-    ) -> tuple[str, list[str], dict[str, Any]]:
-        """Code that binds `name`, the names that it reads, and the defaults that it refers to."""
-        node = copy.deepcopy(node if isinstance(node, ast.Lambda) else unmarked(node))
-        defaults: dict[str, Any] = {}
-        if not isinstance(node, ast.ClassDef):
-            slots: list[tuple[Any, int, Any]] = [
-                *((node.args.defaults, n, v) for n, v in enumerate(value.__defaults__ or ())),
-                *(
-                    (node.args.kw_defaults, n, value.__kwdefaults__[argument.arg])
-                    for n, argument in enumerate(node.args.kwonlyargs)
-                    if node.args.kw_defaults[n]
-                ),
-            ]
-            for nodes, n, default in slots:
-                if not isinstance(nodes[n], ast.Constant):
-                    nodes[n] = ast.Name(alias := f"default_{len(defaults)}")
-                    defaults[alias] = default
-        code = (
-            f"{name} = {ast.unparse(node)}" if isinstance(node, ast.Lambda) else ast.unparse(node)
-        )
-        return code, free_names(ast.parse(code)), defaults
-
-    def returned_names(self, node: ast.AST) -> list[str]:
-        """For `return loss, gradient`, these names. An item that has none gets its number."""
-        returns = (n.value for n in ast.walk(node) if isinstance(n, ast.Return))
-        tuples = [value.elts for value in returns if isinstance(value, ast.Tuple)]
-        named = [[_item_name(item) or f"#{n}" for n, item in enumerate(t, 1)] for t in tuples]
-        names = min(named, key=lambda each: sum(n[0] == "#" for n in each), default=[])
-        return [name if names.count(name) == 1 else f"#{n}" for n, name in enumerate(names, 1)]
-
     def stub(
         self,
         name: str,
-        namespace: dict[str, Any],
         libraries: Sequence[str] = (),
         solved: bool = False,
         translate: Callable[[str], str] = str,
     ) -> str:
         """What students start from. If `solved`, with the solution between nbgrader's marks."""
-        node = self.definitions[name]
-
-        def written(statement: ast.stmt) -> str:
-            return self.written(statement, namespace)
+        node, written = self.definitions[name], self.written
 
         def documented(each: Definition) -> str:
             if (text := self.docstring(each)) is None:
@@ -168,7 +103,7 @@ class Source:
             code = f"{_BEGIN}\n{body}\n{_END}" if solved else CODE_STUB
             decorators = map(ast.unparse, method.decorator_list)
             lines = [f"@{each}" for each in decorators if _PUBLIC_DECORATOR.fullmatch(each)]
-            lines += [_header(method, namespace), _indented(documented(method) + code)]
+            lines += [_header(method, self.namespace), _indented(documented(method) + code)]
             return "\n".join(lines)
 
         # What has no place in the stub's own lines goes at the end of the last solution.
@@ -193,7 +128,7 @@ class Source:
             )
         if is_again:  # Its decorators, bases or attributes count too, so define it again, whole.
             hidden = list(map(written, [*needed, node]))
-        imports = self._stub_imports(self.stub(name, namespace) if solved else text, libraries)
+        imports = self._stub_imports(self.stub(name) if solved else text, libraries)
         if solved and hidden:
             text = "\n\n".join([text.rpartition("\n")[0], *hidden]) + f"\n{_END}"
         return "\n\n\n".join(filter(None, ["\n".join(imports), text]))
@@ -264,23 +199,6 @@ def _is_star_import(statement: ast.stmt) -> bool:
 
 def is_public(name: str) -> bool:
     return not name.startswith("_") or name.endswith("__")
-
-
-def _item_name(node: ast.expr) -> str:
-    match node:
-        case ast.Name(id=name):
-            return name
-        case ast.Attribute(value, "T" | "data" | "values"):
-            return _item_name(value)
-        case ast.Attribute(value, "grad" | "shape" as name):
-            return f"{_item_name(value)}.{name}".lstrip(".")
-        case ast.Attribute(attr=name):
-            return name
-        case ast.Call(ast.Attribute(value, "item" | "detach" | "numpy" | "tolist" | "copy"), []):
-            return _item_name(value)
-        case ast.Call(func, [value]) if ast.unparse(func) in ("float", "int", "list", "np.array"):
-            return _item_name(value)
-    return ""
 
 
 def _indented(text: str) -> str:

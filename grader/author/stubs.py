@@ -20,6 +20,7 @@ from grader.i18n import _, current_language, speaking
 _TEXT_WIDTH = 92
 
 
+@cache
 def reference_function(name: str) -> FunctionType:
     """The function of that name in any module of `reference/`, re-exported or not."""
     for found in pkgutil.iter_modules(catalog.our_package("reference").__path__, "reference."):
@@ -29,38 +30,40 @@ def reference_function(name: str) -> FunctionType:
     raise UserError(f"The exercise {name!r} has no solution: define {name}() in reference/.")
 
 
+def source_of(name: str) -> Source:
+    """The module that holds the solution."""
+    if name in catalog.own():
+        return own.sources.authored(name).source
+    return _reference_source(reference_function(name).__module__)
+
+
 @cache
-def reference_source(module: str) -> Source:
+def _reference_source(module: str) -> Source:
     """With what it takes from the other modules of `reference/` written out."""
     text = inspect.getsource(import_module(module))
     for found in re.finditer(r"^from (?:reference)?\.(\w+) import ([\w, ]+)$", text, re.MULTILINE):
-        other = reference_source(f"reference.{found[1]}")
+        other = _reference_source(f"reference.{found[1]}")
         statements = (s for name in found[2].split(",") for s in other.statements(name.strip()))
-        text = text.replace(found[0], "\n".join(other.written(s, {}) for s in statements))
-    return Source(text)
+        text = text.replace(found[0], "\n".join(map(other.written, statements)))
+    return Source(text, vars(import_module(module)))
 
 
 def stub(name: str) -> str:
-    return (
-        catalog.own()[name].stub
-        if name in catalog.own()
-        else _ours(name, False, current_language())
-    )
+    if name in catalog.own():
+        return catalog.own()[name].stub
+    return _ours(name, False, current_language())
 
 
 def solution(name: str) -> str:
     """The stub with a body that needs nothing but `import numpy as np`."""
-    if name not in catalog.own():
-        return _ours(name, True, current_language())
-    authored = own.sources.authored(name)
-    return authored.source.stub(name, authored.namespace, authored.imports, solved=True)
+    if name in catalog.own():
+        return source_of(name).stub(name, catalog.own()[name].imports, solved=True)
+    return _ours(name, True, current_language())
 
 
 @cache
 def _ours(name: str, solved: bool, _language: str) -> str:
-    function = reference_function(name)
-    source = reference_source(function.__module__)
-    return source.stub(name, function.__globals__, solved=solved, translate=_translated)
+    return source_of(name).stub(name, solved=solved, translate=_translated)
 
 
 def stub_file(names: Iterable[str]) -> str:

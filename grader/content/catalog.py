@@ -151,8 +151,7 @@ def _stored(exercise: Exercise) -> dict[str, Any]:
 def _restored(stored: dict[str, Any]) -> Exercise:
     live = {
         "probe": plain.call,
-        # The cases are in the keys: the code that draws them stays with the instructor.
-        "checks": [Check(id, title, w, lambda rng: ()) for id, title, w in stored["checks"]],
+        "checks": [Check(*each) for each in stored["checks"]],
         "files": {name: data.tobytes() for name, data in stored["files"].items()},
         "public_key": stored["public_key"].tobytes(),
     }

@@ -58,7 +58,8 @@ class Check:
     id: str
     title: str
     weight: float
-    cases: Callable[[np.random.Generator], Iterable[Case]]
+    cases: Callable[[np.random.Generator], Iterable[Case]] = lambda rng: ()
+    """A course's own are in the keys alone: the code that draws them stays with the instructor."""
     headline: Headline | None = None
 
 

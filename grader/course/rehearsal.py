@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from grader.author import stubs
-from grader.author.soundness import require_current_public_key
+from grader.author.building import require_current_public_key
 from grader.content.handout import Section
 from grader.course.bundles.wheel import Files
 from grader.course.settings import Assignment

@@ -75,7 +75,9 @@ def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Dia
         failure = evidence.failures[0]
         seen = describe_failure(failure)
         if failure.kind == "raised":
-            given = _("The input was: {arguments}").format(arguments=difference.inputs(failed[0]))
+            given = _("The input was: {arguments}").format(
+                arguments=difference.inputs(failed[0].sample.arguments)
+            )
             seen = f"{seen}\n{given}"
         cause = _failure_symptoms(evidence) or name_failure(failure)
         is_whole = False

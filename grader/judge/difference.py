@@ -8,6 +8,7 @@ from grader.content.wording import contrast
 from grader.i18n import _
 from grader.judge.parts import PartedAnswer, Piece, Raised, Table, read, shown
 from grader.judge.patterns import form_of, items_of
+from grader.worker.messages import Arguments
 
 
 def describe(answers: Sequence[PartedAnswer]) -> str:
@@ -22,16 +23,15 @@ def describe(answers: Sequence[PartedAnswer]) -> str:
     return text
 
 
-def inputs(answer: PartedAnswer | Piece) -> str:
-    given = answer.sample.arguments.items()
-    return ", ".join(f"{name}={shown(read(tree))}" for name, tree in given) or "()"
+def inputs(case: Arguments) -> str:
+    return ", ".join(f"{name}={shown(read(tree))}" for name, tree in case.items()) or "()"
 
 
 def _difference(piece: Piece) -> str:
     expected, obtained, place = piece.expected, piece.obtained, piece.where
     if isinstance(expected, Raised):
         text = _("With {arguments}, your code should raise {name}.")
-        return text.format(arguments=inputs(piece), name=expected.name)
+        return text.format(arguments=inputs(piece.sample.arguments), name=expected.name)
     values = {"expected": shown(expected), "obtained": shown(obtained)}
     if piece.comparable:
         index = tuple(np.argwhere(~np.atleast_1d(piece.agreement))[0].tolist())[: expected.ndim]
@@ -53,4 +53,4 @@ def _difference(piece: Piece) -> str:
     if place:
         part = _("entry {index} of {part}").format(index=place, part=part)
     text = _("With {arguments}, {part} should be {expected}. Yours is {obtained}.")
-    return text.format(arguments=inputs(piece), part=part, **values)
+    return text.format(arguments=inputs(piece.sample.arguments), part=part, **values)

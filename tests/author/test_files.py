@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from nbgrader.nbgraderformat import MetadataValidator
 
-from grader.author import exercise_file, gate, own
+from grader.author import blame, gate, own
+from grader.author.mutations import Mutator
 from grader.content import catalog
 from grader.errors import UserError
 from grader.judge.key import Keys, Sample
@@ -347,18 +348,20 @@ def test_a_usual_slip_is_named_and_another_is_not(drafted, right, wrong, said):
 
 @pytest.mark.parametrize("place", ["def spread(angles, k):", "def wrong(angles, k):"])
 def test_code_that_never_ends_is_a_slip_with_its_line(drafted, monkeypatch, place):
-    monkeypatch.setattr(exercise_file, "PATIENCE", 1)
+    monkeypatch.setattr(blame, "PATIENCE", 1)
     text = dedent(SPREAD) + '@spread.mistake("slow")\ndef wrong(angles, k):\n    return 0\n'
     with pytest.raises(UserError, match=r"(?s)line \d+: while k: k \+= 1.*never ends"):
         drafted("spread", text.replace(place, f"{place}\n    while k: k += 1"))
 
 
-def test_a_release_tries_no_mutant_of_an_unchanged_exercise(drafted):
+def test_a_release_tries_no_mutant_of_an_unchanged_exercise(drafted, monkeypatch):
     first = drafted("spread", SPREAD)
     first.save()
-    again = drafted("spread", SPREAD)
-    assert (again.public, again.compiled["spread"].tried) == (first.public, 0)
-    assert drafted("spread", SPREAD.replace("- 1", "- 2")).compiled["spread"].tried
+    monkeypatch.setattr(Mutator, "rows", lambda self: [])
+    assert drafted("spread", SPREAD).public == first.public
+    assert Keys.public()["spread"].mistakes
+    drafted("spread", SPREAD.replace("- 1", "- 2"))
+    assert not Keys.public()["spread"].mistakes
 
 
 WORDS = re.split(r"(\w+|\s+|.)", FILE)[1::2]

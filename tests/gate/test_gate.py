@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from grader.author.building import build_key, seeded_samples
+from grader.author.building import seeded_samples
 from grader.author.gate import mistaken, review
+from grader.author.keys import build_key
 from grader.author.marking import marking
 from grader.author.stubs import reference_function
 from grader.content import catalog

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from grader.author.gate import survivors
-from tests.gate.judging import EXERCISES
+from grader.author.mutations import Mutator
+from grader.author.stubs import source_of
+from grader.content import catalog
+from tests.gate.judging import EXERCISES, PUBLIC
 
 EQUIVALENT = {
     name: set(changes)
@@ -17,5 +19,6 @@ EQUIVALENT = {
 
 @pytest.mark.parametrize("name", EXERCISES)
 def test_mutants_are_caught(name):
-    passing = {mutant.change for mutant in survivors(name)}
+    mutator = Mutator(source_of(name), catalog.exercise(name), PUBLIC[name], {})
+    passing = {change for _line, change in mutator.survivors(effort=float("inf"))}
     assert passing == EQUIVALENT.get(name, set()), "add a case, or list it in equivalent/"
