@@ -18,8 +18,6 @@ _LONGEST = 50  # characters, of up to four bytes: file systems stop at 255
 
 @dataclass(frozen=True)
 class Identity:
-    """Stored with `dataclasses.asdict`, and read back with `Identity(**stored)`."""
-
     lms: str = ""
     """moodle, canvas, blackboard or brightspace; empty for a plain folder."""
     id: str = ""
@@ -34,7 +32,6 @@ class Identity:
     """True when `id` is a Canvas anonymous id, which no gradebook holds."""
     title: str = ""
     """The assignment's name in the LMS, which only Blackboard's download gives."""
-
     file: str = ""
     """The downloaded file after which Canvas names the feedback."""
     aliases: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -84,10 +84,19 @@ class Receipt:
             raise UserError(f"{path} is damaged. Delete it and grade the download again.") from None
 
     def write(self, path: Path) -> None:
-        write_if_changed(path, json.dumps({"format": 2, **asdict(self)}, default=str).encode())
+        write_if_changed(path, json.dumps({"format": 2, **vars(self)}, default=_as_json).encode())
 
 
 _RECEIPT = TypeAdapter(Receipt)
+
+
+def _as_json(value: object) -> object:
+    return str(value) if isinstance(value, datetime) else vars(value)
+
+
+def read_receipts(course: Course, name: str) -> dict[str, Receipt]:
+    paths = course.receipt(name, "").parent.glob("*.json")
+    return {path.stem: Receipt.read(path) for path in paths}
 
 
 @dataclass(frozen=True)
@@ -102,6 +111,10 @@ class Submission:
     """Why the download's files could not be taken in."""
     receipt: Receipt
 
+    @property
+    def who(self) -> str:
+        return f"{self.student} ({self.identity.name})" if self.identity.name else self.student
+
 
 def read_submissions(course: Course, name: str) -> list[Submission]:
     submissions = []
@@ -113,20 +126,19 @@ def read_submissions(course: Course, name: str) -> list[Submission]:
         problem = receipt.problem if receipt.digest == digest else None
         time = time_of(folder, receipt, course.assignment(name))
         submissions.append(
-            Submission(student, folder, digest, _named(receipt), time, problem, receipt)
+            Submission(student, folder, digest, _named(receipt, folder), time, problem, receipt)
         )
     return submissions
 
 
 def local_students(root: Path, name: str) -> Iterator[str]:
     """The ids that stand for nobody outside this assignment: a group, or someone not named yet."""
-    for path in Course(root, {}).receipt(name, "").parent.glob("*.json"):
-        receipt = Receipt.read(path)
+    for student, receipt in read_receipts(Course(root, {}), name).items():
         if not receipt.former and (receipt.identity.is_local or receipt.is_shared):
-            yield path.stem
+            yield student
 
 
-def _named(receipt: Receipt) -> Identity:
+def _named(receipt: Receipt, folder: Path) -> Identity:
     who, owners = receipt.identity, receipt.owners
     name = f"{BLIND} {who.id}" if who.name == BLIND else who.name
     if owners and owners[0].group:
@@ -135,6 +147,9 @@ def _named(receipt: Receipt) -> Identity:
         name = owners[0].name
     others = [text for owner in owners for text in (owner.student, owner.email, owner.name)]
     aliases = dict.fromkeys(filter(None, [receipt.former, who.name, *others]))
+    if who.lms == "canvas" and not who.file:  # A receipt of format 1 does not name it.
+        names = [path.name for path in sorted(folder.glob("*.*"))] or [""]
+        who = replace(who, file=min(names, key=lambda name: not name.endswith(".ipynb")))
     return replace(who, name=name, aliases=tuple(aliases))
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from os.path import commonprefix
 
 from grader.course.identity import Identity, fold
-from grader.course.marks import Mark
 from grader.lms.dates import only_reading
 from grader.lms.interface import Lms, Place, Report
 from grader.lms.members import Member, first_problem
@@ -21,7 +20,7 @@ _GRADE_CENTER = Format(
     required=(("Username",), ("Last Name",), ("First Name",)),
     headers={
         "id": ("Username",),
-        "other_id": ("Student ID",),
+        "login": ("Student ID",),
         "name": ("Last Name", "First Name"),
         "comment": ("Feedback to Learner",),
     },
@@ -39,6 +38,10 @@ _GRADE_CENTER = Format(
 class Blackboard(Lms):
     name = "blackboard"
     formats = (_GRADE_CENTER,)
+    upload = (
+        'In the Full Grade Center, choose "Work Offline", "Upload", and give {sheet}.',
+        "Blackboard takes no feedback files in bulk: attach or send the pages in {feedback}.",
+    )
 
     def place(self, member: str) -> Place | None:
         if not (found := _NAME.fullmatch(member)):
@@ -65,11 +68,5 @@ class Blackboard(Lms):
         who |= stated
         return {member: replace(p, identity=who[p.identity.id]) for member, p in places.items()}
 
-    def report(self, sheet: Sheet, row: Row, grade: str, mark: Mark | None) -> Report:
+    def report(self, sheet: Sheet, row: Row, grade: str, is_timed: bool) -> Report:
         return Report(has_work=fold(grade) in ("needsgrading", "needsmarking", "inprogress"))
-
-    def steps(self, sheet: Sheet, marks: list[Mark]) -> list[str]:
-        return [
-            'In the Full Grade Center, choose "Work Offline", "Upload", and give {sheet}.',
-            "Blackboard takes no feedback files in bulk: attach or send the pages in {feedback}.",
-        ]

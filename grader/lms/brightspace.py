@@ -6,7 +6,7 @@ from grader.course.identity import Identity
 from grader.course.marks import Mark
 from grader.lms.dates import only_reading
 from grader.lms.interface import Lms, Place
-from grader.lms.sheet import Format, Sheet
+from grader.lms.sheet import Format
 
 _NAME = re.compile(
     r"(?P<prefix>(?P<id>[0-9]+)-[0-9]+ - (?P<name>[^/]+?) - "
@@ -17,7 +17,7 @@ _GRADES = Format(
     required=(("OrgDefinedId", "Username"), ("End-of-Line Indicator",)),
     headers={
         "id": ("OrgDefinedId", "Username"),
-        "other_id": ("OrgDefinedId", "Username"),
+        "login": ("OrgDefinedId", "Username"),
         "email": ("Email",),
         "name": ("Last Name", "First Name"),
     },
@@ -33,6 +33,11 @@ _GRADES = Format(
 class Brightspace(Lms):
     name = "brightspace"
     formats = (_GRADES,)
+    upload = (
+        'In the assignment\'s submissions, choose "Add Feedback Files" and give {feedback}.',
+        'In Grades, "Enter Grades", choose "Import" and give {sheet}. Check the preview: '
+        "students see imported grades at once.",
+    )
 
     def place(self, member: str) -> Place | None:
         if not (found := _NAME.fullmatch(member)):
@@ -46,10 +51,3 @@ class Brightspace(Lms):
         if mark.identity.lms != self.name:
             return super().feedback(mark, page)
         return f"{mark.identity.prefix} - feedback.html", page
-
-    def steps(self, sheet: Sheet, marks: list[Mark]) -> list[str]:
-        return [
-            'In the assignment\'s submissions, choose "Add Feedback Files" and give {feedback}.',
-            'In Grades, "Enter Grades", choose "Import" and give {sheet}. Check the preview: '
-            "students see imported grades at once.",
-        ]

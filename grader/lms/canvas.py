@@ -29,7 +29,7 @@ _GRADEBOOK = Format(
     required=(("Student", "LastName"), ("ID",), ("Section",)),
     headers={
         "id": ("ID",),
-        "other_id": ("SIS User ID", "SIS Login ID", "Integration ID"),
+        "login": ("SIS User ID", "SIS Login ID", "Integration ID"),
         "name": ("Student", "LastName", "FirstName"),
     },
     grade=r"(?P<title>.+) \((?P<number>\d+)\)",
@@ -45,6 +45,12 @@ _GRADEBOOK = Format(
 class Canvas(Lms):
     name = "canvas"
     formats = (_GRADEBOOK,)
+    upload = (
+        'In Grades, choose "Import" and give {sheet}. The assignment must be published. '
+        "Review the changes and save them.",
+        'On the assignment\'s page, choose "Re-Upload Submissions" and give {feedback}.',
+        "If the assignment is posted manually, post its grades.",
+    )
 
     def place(self, member: str) -> Place | None:
         anonymous = _ANONYMOUS.fullmatch(member)
@@ -72,10 +78,9 @@ class Canvas(Lms):
         """The attachment's id."""
         return float(place.identity.prefix.rpartition("_")[2] or 0)
 
-    def report(self, sheet: Sheet, row: Row, grade: str, mark: Mark | None) -> Report | None:
-        if mark is None and fold(sheet.name(row)) in _TEST_STUDENT:
-            return None
-        return Report(closed=_CLOSED.get(grade.strip().upper(), ""))
+    def report(self, sheet: Sheet, row: Row, grade: str, is_timed: bool) -> Report:
+        closed = _CLOSED.get(grade.strip().upper(), "")
+        return Report(closed=closed, is_student=fold(row.name) not in _TEST_STUDENT)
 
     def feedback(self, mark: Mark, page: bytes) -> tuple[str, bytes] | None:
         """Canvas gives it the name of the student's own file, so it is of the same kind."""
@@ -83,11 +88,9 @@ class Canvas(Lms):
             return super().feedback(mark, page)
         kind, text = mark.identity.file.rpartition(".")[2].lower(), comments.as_text(mark)
         if kind == "zip":
-            content = zipped({"feedback.html": page})
+            content = zipped([("feedback.html", page)])
         elif kind == "ipynb":
-            cells = [
-                markdown("feedback", re.sub("(?m)^", "    ", text))
-            ]  # Indented, it stays text.
+            cells = [markdown("feedback", re.sub("(?m)^", "    ", text))]  # Indented, it is text.
             notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": cells}
             content = json.dumps(notebook).encode()
         elif kind in ("py", "txt", "md"):
@@ -96,11 +99,3 @@ class Canvas(Lms):
         else:
             return None
         return f"{mark.identity.prefix}_feedback.{kind}", content
-
-    def steps(self, sheet: Sheet, marks: list[Mark]) -> list[str]:
-        return [
-            'In Grades, choose "Import" and give {sheet}. The assignment must be published. '
-            "Review the changes and save them.",
-            'On the assignment\'s page, choose "Re-Upload Submissions" and give {feedback}.',
-            "If the assignment is posted manually, post its grades.",
-        ]

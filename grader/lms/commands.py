@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -26,21 +26,12 @@ if TYPE_CHECKING:
     type=click.FloatRange(0, 1e6, min_open=True),
     help="What the assignment is out of in the LMS, for a sheet that does not say.",
 )
-def export(
-    name: str,
-    course: Path,
-    sheet: Path | None,
-    out: Path,
-    column: str | None,
-    mapping: Path | None,
-    absent_zero: bool,
-    maximum: float | None,
-) -> None:
+def export(course: Path, **options: Any) -> None:
     """Fill in the LMS's grade sheet, and write feedback.zip."""
     opened = open_course(course)
     from grader.lms.export import export
 
-    export(opened, name, sheet, out, column, mapping, absent_zero, maximum)
+    export(opened, **options)
 
 
 @click.command()

@@ -1,8 +1,11 @@
-"""`grader export`: the LMS's own sheet filled in, and the feedback to go with it."""
+"""`grader export`: the LMS's own sheet filled in, and the feedback to go with it.
+
+What the sheet says goes into the receipts first. The marks are then made as for any other view.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -10,15 +13,15 @@ from grader.course.folder import GRADES, SEED, Course, write_if_changed
 from grader.course.grading.collect import Collector
 from grader.course.grading.publishing import republish
 from grader.course.identity import Identity, Owner, fold
-from grader.course.marks import Mark, read_marks
+from grader.course.marks import Mark
 from grader.course.pages import table
-from grader.course.pages.results import student_page, write_results
+from grader.course.pages.results import student_page
 from grader.course.privacy import keep_out_of_git
-from grader.course.submissions import Receipt, Sent
+from grader.course.submissions import Sent, Submission
 from grader.errors import UserError
 from grader.lms import comments, grid
 from grader.lms.interface import Lms, Report
-from grader.lms.matching import settle
+from grader.lms.matching import Match, settle
 from grader.lms.members import zipped
 from grader.lms.sheet import Column, Row, Sheet, choose, read_sheet
 from grader.lms.summary import Summary
@@ -39,176 +42,181 @@ def export(
 ) -> None:
     if sheet is None and (column is not None or mapping or absent_zero or maximum):
         raise UserError("Only --out goes without the LMS's sheet: add --sheet.")
-    target = out / (sheet.name if sheet else GRADES)
+    assignment, target = course.assignment(name), out / (sheet.name if sheet else GRADES)
     for kept in filter(None, (sheet, mapping, course.results(name) / GRADES)):
         if kept.exists() and target.exists() and kept.samefile(target):
             raise UserError(f"The export would replace {kept}. Give --out another folder.")
     with course.locked():
-        if not (marks := read_marks(course, name)):
+        if not course.students(name):
             raise UserError(f"{name} has no hand-in yet. Run `grader grade {name} SUBMISSIONS`.")
         if sheet is None:
-            _export_plain(republish(course, name), target, course)
+            _export_plain(course, republish(course, name), target)
             return
-        read, assignment = read_sheet(sheet, FORMATS), marks[0].assignment
-        write_results(course, assignment, marks)  # Ids may change, so grades.csv must be ours.
-        titles = {mark.identity.title for mark in marks} - {""}
-        known = [maximum, *(mark.lms_maximum for mark in marks), assignment.maximum]
-        chosen = choose(read, column, name, titles, next(filter(None, known)))
-        filler = _Filler(course, Collector(course, assignment), read, chosen, Summary())
-        filler.run(marks, mapping, absent_zero, target)
+        read, collector = read_sheet(sheet, FORMATS), Collector(course, assignment)
+        submissions = collector.before_renaming()
+        titles = {each.identity.title for each in submissions} - {""}
+        known = [maximum, *(each.receipt.maximum for each in submissions), assignment.maximum]
+        filler = _Filler(
+            collector, read, choose(read, column, name, titles, next(filter(None, known)))
+        )
+        matches = settle(read, assignment, submissions, mapping, course.results(name), absent_zero)
+        placed = filler.learn(submissions, matches)
+        filler.fill(republish(course, name), placed, absent_zero, target)
 
 
-@dataclass
 class _Filler:
-    course: Course
-    collector: Collector
-    sheet: Sheet
-    column: Column
-    summary: Summary
+    def __init__(self, collector: Collector, sheet: Sheet, column: Column) -> None:
+        self.collector, self.sheet, self.column = collector, sheet, column
+        self.lms, self.summary = SYSTEMS[sheet.format.lms], Summary()
+        self.reports: dict[Row, Report] = {}
 
-    def run(self, marks: list[Mark], mapping: Path | None, absent_zero: bool, target: Path) -> None:
-        sheet, summary, name = self.sheet, self.summary, marks[0].assignment.name
-        lms, receipts = SYSTEMS[sheet.format.lms], self.collector.receipt
-        people = {
-            mark.student: replace(receipts(mark.student).identity, aliases=mark.identity.aliases)
-            for mark in marks
-        }
-        matches = settle(sheet, marks, people, mapping, self.course.results(name), absent_zero)
-        owners = {row: mark for mark in marks for row in matches.rows.get(mark.student, ())}
-        reports = {
-            row: report
-            for row in sheet.students
-            if (report := lms.report(sheet, row, row.cells[self.column.grade], owners.get(row)))
-        }
-        namesakes = Counter(fold(sheet.name(row)) for row in sheet.students)
-        listed = {row: self._owner(row, namesakes[fold(sheet.name(row))]) for row in sheet.students}
-        summary.add_unclear(self.collector.meet(list(listed.values())))
+    def learn(
+        self, submissions: list[Submission], matches: dict[str, Match]
+    ) -> dict[str, list[Row]]:
+        """Gives each hand-in's rows, under the id that its student has from now on."""
+        owned = {row for match in matches.values() for row in match.rows}
+        for row in self.sheet.students:
+            is_timed = row in owned and self.collector.assignment.is_penalised
+            self.reports[row] = self.lms.report(
+                self.sheet, row, row.cells[self.column.grade], is_timed
+            )
+        names = Counter(fold(row.name) for row in self.sheet.students)
+        people = {row: self._owner(row, names[fold(row.name)]) for row in self.sheet.students}
+        self.summary.add_unclear(self.collector.meet(list(people.values())))
         placed = {}
-        for mark in marks:
-            if rows := matches.rows.get(mark.student):
-                placed[self._learn(mark, rows, [listed[row] for row in rows], reports)] = rows
-            else:
-                summary.note(
-                    "Unmatched: not in the sheet (--mapping can give them a row)", mark.who
-                )
-        for student, row in matches.renamed.items():
-            summary.note("Matched by id, under another name", f"{student}: {sheet.label(row)}")
-        for line in sheet.dropped:
-            summary.note("Not read, since it is about no student", f"line {line}")
+        for submission in submissions:
+            match = matches.get(submission.student)
+            if not (match and match.rows):
+                heading = "Unmatched: not in the sheet (--mapping can give them a row)"
+                self.summary.note(heading, submission.who)
+                continue
+            placed[self._store(submission, {row: people[row] for row in match.rows})] = match.rows
+            if match.by == "id alone":
+                item = f"{submission.student}: {match.rows[0].label}"
+                self.summary.note("Matched by id, under another name", item)
+        for line in self.sheet.dropped:
+            self.summary.note("Not read, since it is about no student", f"line {line}")
+        return placed
 
-        marks = republish(self.course, name)
+    def _owner(self, row: Row, namesakes: int) -> Owner:
+        email, logins = row["email"].lower(), tuple(row.all("login"))
+        student = next(filter(None, (email, *logins)), row.name * (namesakes == 1))
+        listed = Identity(self.lms.name, row.id)
+        if self.sheet.format.gives_ids and not listed.is_local:
+            student = listed.student("")
+        return Owner(row.id, row.name, email, student, row["group"], logins=logins)
+
+    def _store(self, submission: Submission, people: dict[Row, Owner]) -> str:
+        time, owners = self.reports[next(iter(people))].time, []
+        if why := time and self._is_other_work(time, submission):
+            time = None
+            self.reports |= {row: Report(closed=why) for row in people}
+        before = {key: e for e in submission.receipt.owners for key in (e.id, e.email) if key}
+        for row, owner in people.items():
+            # A row that is silent on this work leaves what is known of it.
+            source = before.get(owner.id) or before.get(owner.email) or owner
+            said = self.reports[row] if self.reports[row].late or time else source
+            owners.append(replace(owner, due=said.due, late=said.late))
+        scale = {"maximum": self.column.maximum, "capped": self.sheet.format.caps_grades}
+        return self.collector.learn(submission.student, owners, time, **scale)
+
+    def _is_other_work(self, time: datetime, submission: Submission) -> str:
+        """Why the sheet's time is not that of the files on hand, if it is not."""
+        receipt, assignment = submission.receipt, self.collector.assignment
+        # A zip from before the course, or a time in the future, is somebody's slip.
+        start, now = (self.collector.course.root / SEED).stat().st_mtime, datetime.now().timestamp()
+        is_newer = start <= receipt.downloaded < assignment.aware(time).timestamp() <= now
+        if is_newer and receipt.identity.lms == self.lms.name:
+            return "handed in again since your download. Download and grade again"
+        if (
+            assignment.is_penalised
+            and not submission.timestamp
+            and str(time) == receipt.earlier_time
+        ):
+            return "the sheet has the time of an earlier hand-in. Download the sheet again"
+        return ""
+
+    def fill(
+        self, marks: list[Mark], placed: dict[str, list[Row]], absent_zero: bool, target: Path
+    ) -> None:
+        sheet, summary, column = self.sheet, self.summary, self.column
         summary.add_concerns(marks)
-        filled: dict[Row, Mark] = {}
-        for mark in marks:
-            for row, member in zip(placed.get(mark.student, []), mark.members, strict=False):
-                if self._fill(member, row, reports[row]):
-                    filled[row] = mark
-        absent = [row for row in reports if row not in owners]
-        zeros = [row for row in absent if self._give_zero(row, reports[row], absent_zero)]
+        filled = {
+            row: mark
+            for mark in marks
+            for row, member in zip(placed.get(mark.student, []), mark.members, strict=False)
+            if self._give_grade(row, member)
+        }
+        owned = {row for rows in placed.values() for row in rows}
+        absent = [
+            row for row in sheet.students if row not in owned and self.reports[row].is_student
+        ]
+        zeros = [row for row in absent if self._give_zero(row, absent_zero)]
         sent = list({mark.student: mark for mark in filled.values()}.values())
-        grades = sheet.to_bytes(self.column, {*filled, *zeros})
-        _write(target, grades, dict(_pages(self.course, lms, sent, summary)))
+        pages = _pages(self.collector.course, self.lms, sent, summary)
+        _write(target, sheet.to_bytes(column, {*filled, *zeros}), pages)
         for mark in sent:
             new = [Sent(each.lms_total or 0) for each in mark.members]
-            old = [each for each in receipts(mark.student).sent if each not in new]
+            old = [each for each in self.collector.receipt(mark.student).sent if each not in new]
             self.collector.remember(mark.student, old + new)
 
-        held = len(owners) - len(filled)
+        held = len(owned) - len(filled)
         files = {"sheet": target, "feedback": target.with_name(FEEDBACK)}
         if not sheet.format.states_maximum:
             why = "The sheet states no maximum. If it is not this one in the LMS, give --maximum"
-            summary.note(why, f"{self.column.maximum:g}")
+            summary.note(why, f"{column.maximum:g}")
         summary.show(
-            f"{name} into {sheet.header[self.column.grade]!r}, out of {self.column.maximum:g}: "
-            f"{len(filled)} filled, {f'{held} held back, ' * bool(held)}{len(absent)} absent, "
-            f"{len(marks) - len(placed)} unmatched.",
-            [step.format_map(files) for step in lms.steps(sheet, sent) if filled or zeros],
+            f"{marks[0].assignment.name} into {sheet.header[column.grade]!r}, out of "
+            f"{column.maximum:g}: {len(filled)} filled, {f'{held} held back, ' * bool(held)}"
+            f"{len(absent)} absent, {len(marks) - len(placed)} unmatched.",
+            [step.format_map(files) for step in self.lms.steps(sheet, sent) if filled or zeros],
         )
 
-    def _owner(self, row: Row, namesakes: int) -> Owner:
-        name, email = self.sheet.name(row), self.sheet.cell(row, "email").lower()
-        student = email or self.sheet.cell(row, "other_id") or name * (namesakes == 1)
-        listed = Identity(self.sheet.format.lms, self.sheet.cell(row, "id"))
-        if self.sheet.format.gives_ids and not listed.is_local:
-            student = listed.student("")
-        logins = tuple(row.cells[column].strip() for column in self.sheet.columns("other_id"))
-        return Owner(listed.id, name, email, student, self.sheet.cell(row, "group"), logins=logins)
-
-    def _learn(
-        self, mark: Mark, rows: list[Row], owners: list[Owner], reports: dict[Row, Report]
-    ) -> str:
-        receipt = self.collector.receipt(mark.student)
-        time, told, why = reports[rows[0]].time, [], ""
-        if self._is_newer(time, mark, receipt):
-            why = "handed in again since your download. Download and grade again"
-        elif mark.lacks_time and str(time) == receipt.earlier_time:
-            why = "the sheet has the time of an earlier hand-in. Download the sheet again"
-        if why:
-            time = None
-            reports |= {row: replace(reports[row], closed=why, late=None, due=None) for row in rows}
-        before = {key: each for each in receipt.owners for key in (each.id, each.email) if key}
-        for row, owner in zip(rows, owners, strict=True):
-            # A row that is silent on this work leaves what is known of it.
-            source = before.get(owner.id) or before.get(owner.email) or owner
-            said = reports[row] if reports[row].late or time else source
-            told.append(replace(owner, due=said.due, late=said.late))
-        scale = {"maximum": self.column.maximum, "capped": self.sheet.format.caps_grades}
-        return self.collector.learn(mark.student, told, time, **scale)
-
-    def _is_newer(self, time: datetime | None, mark: Mark, receipt: Receipt) -> bool:
-        """A zip from before the course, or a time in the future, is somebody's slip."""
-        if time is None or mark.identity.lms != self.sheet.format.lms:
-            return False
-        start, handed_in = (self.course.root / SEED).stat().st_mtime, mark.assignment.aware(time)
-        return start <= receipt.downloaded < handed_in.timestamp() <= datetime.now().timestamp()
-
-    def _fill(self, mark: Mark, row: Row, report: Report) -> bool:
-        note, label, grade = self.summary.note, self.sheet.label(row), mark.lms_total
+    def _give_grade(self, row: Row, mark: Mark) -> bool:
+        note, report, grade = self.summary.note, self.reports[row], mark.lms_total
         if report.closed:
-            note(f"Left as it was: {report.closed}", label)
+            note(f"Left as it was: {report.closed}", row.label)
         elif grade is None or not mark.is_final:
             pass  # The summary has said why.
         elif report.lost_time and mark.lacks_time and mark.identity.lms:
             why = f"No grade yet: {report.lost_time}, and its time is not known. Write it in"
-            note(why, f"{label}: submitted/{mark.student}/{mark.assignment.name}/timestamp.txt")
+            note(why, f"{row.label}: submitted/{mark.student}/{mark.assignment.name}/timestamp.txt")
         elif report.takes_attempt and Sent(grade) in self.collector.receipt(mark.student).sent:
             why = "Left as it was: reopened since this grade was exported. Check the gradebook"
-            note(why, f"{label}: {grade:g}")
+            note(why, f"{row.label}: {grade:g}")
         else:
-            self.summary.add_grade(mark, label)
-            if report.note:
-                note(report.note, label)
-            if (before := grid.number_in(row.cells[self.column.grade])) not in (None, grade):
-                note(
-                    "The sheet already had another grade", f"{label}: {before:g} becomes {grade:g}"
-                )
-            # With a point, which every LMS reads in every language.
-            row.cells[self.column.grade] = (
-                f"{grade:.2f}" if round(grade, 2) == grade else str(grade)
-            )
-            if (comment := self.column.comment) is not None:
-                row.cells[comment] = comments.with_feedback(row.cells[comment], mark)
-            # A spreadsheet may have taken the leading zeros off the id that the import goes by.
-            column, known = self.sheet.columns("id")[0], mark.identity.id
-            if known.isdigit() and mark.identity.lms and known.lstrip("0") == row.cells[column]:
-                row.cells[column] = known
+            self.summary.add_grade(mark, row.label, report.is_draft)
+            self._enter(row, mark, grade)
             return True
         return False
 
-    def _give_zero(self, row: Row, report: Report, wanted: bool) -> bool:
-        label, has_grade = self.sheet.label(row), row.cells[self.column.grade].strip(" -")
+    def _enter(self, row: Row, mark: Mark, grade: float) -> None:
+        if (before := grid.number_in(row.cells[self.column.grade])) not in (None, grade):
+            item = f"{row.label}: {before:g} becomes {grade:g}"
+            self.summary.note("The sheet already had another grade", item)
+        # With a point, which every LMS reads in every language.
+        row.cells[self.column.grade] = f"{grade:.2f}" if round(grade, 2) == grade else str(grade)
+        if (comment := self.column.comment) is not None:
+            row.cells[comment] = comments.with_feedback(row.cells[comment], mark)
+        # A spreadsheet may have taken the leading zeros off the id that the import goes by.
+        column, known = row.columns["id"][0], mark.identity.id
+        if known.isdigit() and mark.identity.lms and known.lstrip("0") == row.cells[column]:
+            row.cells[column] = known
+
+    def _give_zero(self, row: Row, wanted: bool) -> bool:
+        report, has_grade = self.reports[row], row.cells[self.column.grade].strip(" -")
         if report.has_work:
-            self.summary.note("Handed in, says the sheet, but not in what was graded", label)
+            self.summary.note("Handed in, says the sheet, but not in what was graded", row.label)
         elif wanted and not has_grade and not report.closed:
             row.cells[self.column.grade] = "0.00"
-            self.summary.note("Absent, given 0", label)
+            self.summary.note("Absent, given 0", row.label)
             return True
         else:
-            self.summary.note("Absent, left as they were", label)
+            self.summary.note("Absent, left as they were", row.label)
         return False
 
 
-def _export_plain(marks: list[Mark], target: Path, course: Course) -> None:
+def _export_plain(course: Course, marks: list[Mark], target: Path) -> None:
     final = [mark for mark in marks if mark.is_final]
     header, *rows = table.rows(marks[0].assignment, marks)
     for mark, row in zip(marks, rows, strict=True):
@@ -222,7 +230,7 @@ def _export_plain(marks: list[Mark], target: Path, course: Course) -> None:
     if any(mark.identity.lms == "moodle" and mark.lacks_time for mark in final):
         heading = "Give Moodle's worksheet with --sheet for"
         summary.note(heading, "late penalties, since only it has the times")
-    _write(target, table.as_csv([header, *rows]), dict(_pages(course, None, final, summary)))
+    _write(target, table.as_csv([header, *rows]), _pages(course, None, final, summary))
     pages = target.with_name(FEEDBACK)
     summary.show(f"{len(final)} of {len(marks)} grades are in {target}, with {pages}.")
 
@@ -231,10 +239,6 @@ def _pages(
     course: Course, lms: Lms | None, marks: list[Mark], summary: Summary
 ) -> Iterator[tuple[str, bytes]]:
     for mark in marks:
-        if not mark.identity.file:  # A receipt of format 1 does not name it.
-            files = sorted(course.submitted(mark.assignment.name, mark.student).glob("*.*"))
-            files.sort(key=lambda path: path.suffix != ".ipynb")
-            mark = replace(mark, identity=replace(mark.identity, file=f"{files and files[0].name}"))
         path = student_page(course, mark)
         if page := (lms or SYSTEMS[mark.identity.lms]).feedback(mark, path.read_bytes()):
             yield page
@@ -242,7 +246,7 @@ def _pages(
             summary.note("The LMS takes no feedback file for these. Send it yourself", str(path))
 
 
-def _write(target: Path, grades: bytes, pages: dict[str, bytes]) -> None:
+def _write(target: Path, grades: bytes, pages: Iterator[tuple[str, bytes]]) -> None:
     is_new = not target.parent.exists()
     try:
         write_if_changed(target.with_name(FEEDBACK), zipped(pages))

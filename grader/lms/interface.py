@@ -35,7 +35,8 @@ class Report:
     """Why the row no longer says when the work came in."""
     takes_attempt: bool = False
     """Whether a grade would use up an attempt that has no work yet."""
-    note: str = ""
+    is_draft: bool = False
+    is_student: bool = True
 
 
 class Lms:
@@ -43,6 +44,8 @@ class Lms:
 
     name = ""
     formats: tuple[Format, ...] = ()
+    upload: tuple[str, ...] = ()
+    """How to upload {sheet} and {feedback}."""
 
     def place(self, member: str) -> Place | None:
         return None
@@ -55,8 +58,8 @@ class Lms:
         """A number that is larger in a later attempt, or 0."""
         return 0
 
-    def report(self, sheet: Sheet, row: Row, grade: str, mark: Mark | None) -> Report | None:
-        """`grade` is the row's cell for this assignment. None for a row that is nobody's."""
+    def report(self, sheet: Sheet, row: Row, grade: str, is_timed: bool) -> Report:
+        """`grade` is the row's cell for this assignment. If `is_timed`, its times must be clear."""
         return Report()
 
     def feedback(self, mark: Mark, page: bytes) -> tuple[str, bytes] | None:
@@ -64,5 +67,4 @@ class Lms:
         return f"{mark.student}.html", page
 
     def steps(self, sheet: Sheet, marks: list[Mark]) -> list[str]:
-        """How to upload {sheet} and {feedback}."""
-        return []
+        return list(self.upload)

@@ -12,7 +12,7 @@ import stat
 import time
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
@@ -62,10 +62,10 @@ def open_members(path: Path) -> Iterator[list[Member]]:
         ]
 
 
-def zipped(files: dict[str, bytes]) -> bytes:
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as opened:
-        for name, content in files.items():
+        for name, content in files:
             opened.writestr(name, content)
     return buffer.getvalue()
 

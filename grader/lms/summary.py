@@ -56,7 +56,7 @@ class Summary:
                 file = f"submitted/{mark.student}/{mark.assignment.name}/timestamp.txt"
                 self.note(heading, f"{mark.who}: {file}")
 
-    def add_grade(self, mark: Mark, label: str) -> None:
+    def add_grade(self, mark: Mark, label: str, is_draft: bool) -> None:
         """What is out of the ordinary in a grade that goes to the LMS."""
         assignment, days = mark.assignment, mark.days_late
         if mark.penalty:
@@ -73,6 +73,8 @@ class Summary:
             )
         if mark.lms_caps and (mark.total or 0) > assignment.maximum:
             self.note("Extra credit cut to the maximum", label)
+        if is_draft:
+            self.note("Graded, though only a draft in Moodle", label)
 
     def show(self, headline: str, steps: Sequence[str] = ()) -> None:
         lines = [one_line(headline)]

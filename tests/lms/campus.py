@@ -80,6 +80,10 @@ def zipped(path, files):
     return path
 
 
+def zip_bytes(files):
+    return zipped(io.BytesIO(), files).getvalue()
+
+
 def unzipped(folder, files):
     for name, content in files.items():
         put(folder / name, content)
@@ -116,8 +120,8 @@ def imported(path, upload):
     """As an LMS does it: each cell goes to the row with that id and the column with that title."""
     sheet = read_sheet(path, FORMATS)
     header, *rows = upload
-    ids = [header.index(sheet.header[column]) for column in sheet.columns("id")]
-    by_id = {id_key(sheet.cell(row, "id")): row for row in sheet.students}
+    ids = [header.index(sheet.header[column]) for column in sheet.columns["id"]]
+    by_id = {id_key(row.id): row for row in sheet.students}
     for cells in rows:
         if key := next(filter(None, (cells[column] for column in ids)), ""):
             for title, cell in zip(header, cells, strict=True):

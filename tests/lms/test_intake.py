@@ -12,8 +12,7 @@ from grader.course.identity import Identity
 from grader.course.marks import read_marks
 from grader.errors import UserError
 from grader.lms.downloads import open_class
-from grader.lms.members import zipped as zip_bytes
-from tests.lms.campus import as_notebook, download, members, unzipped, zipped
+from tests.lms.campus import as_notebook, download, members, unzipped, zip_bytes, zipped
 
 MOODLE = [f"moodle-quiz-{number}" for number in range(4101, 4107)]
 STUDENTS = {

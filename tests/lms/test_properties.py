@@ -180,7 +180,7 @@ def test_renumbered_rows_never_get_a_classmates_grade(folder, numbers, handed_in
     sheet = read_sheet(put(folder / "sheet.csv", spell([header, *rows])), FORMATS)
     people = {names[n]: Identity("moodle", str(n), names[n]) for n in handed_in}
     found = match(Roster(sheet), people, {})
-    assert {name: sheet.name(row) for name, [row] in found.rows.items()} == {
+    assert {name: each.rows[0].name for name, each in found.items() if not each.doubt} == {
         names[n]: names[n] for n in handed_in if numbers[n] == n
     }
 

@@ -12,7 +12,6 @@ import pytest
 from grader.course.grading.run import grade_class
 from grader.errors import UserError
 from grader.lms.export import export
-from grader.lms.members import zipped as zip_bytes
 from tests.course.classroom import put
 from tests.lms.campus import (
     NAMESAKES,
@@ -27,6 +26,7 @@ from tests.lms.campus import (
     parse,
     sample_text,
     spell,
+    zip_bytes,
     zipped,
 )
 

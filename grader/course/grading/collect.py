@@ -1,8 +1,9 @@
 """Puts hand-ins into submitted/, and what the LMS says of them into their receipts."""
 
 import json
+import re
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -11,14 +12,18 @@ from typing import Any
 
 from grader.course.folder import Course, write_if_changed
 from grader.course.identity import Identity, Owner, fold, recognise, safe_name
+from grader.course.marking.typed import take_typed
 from grader.course.settings import Assignment
 from grader.course.submissions import (
     EXCHANGE_FILES,
     TIMESTAMP,
     Receipt,
     Sent,
+    Submission,
     digest_of,
     has_own_time,
+    read_receipts,
+    read_submissions,
     time_of,
 )
 from grader.errors import UserError
@@ -29,6 +34,7 @@ _OLDER = (
     "A later hand-in is already in submitted/, and counts instead of this one. To go back, remove "
     "it from there and grade this download again."
 )
+_STUDENT = re.compile(rb'(?<="student":)\s*"(\\.|[^"\\])*"')
 
 
 @dataclass
@@ -46,9 +52,9 @@ def file_download(course: Course, assignment: Assignment, path: Path) -> Filed:
     with open_class(path, assignment.name) as download:
         collector.filed.left_out += download.unplaced
         saved = path.stat().st_mtime if path.is_file() else 0  # A folder's date tells nothing.
-        students = collector.students({each.student: each.identity for each in download.deliveries})
-        for delivery in download.deliveries:
-            collector.take(students[delivery.student], delivery, saved)
+        on_file = collector.on_file([each.identity for each in download.deliveries])
+        for student, delivery in zip(on_file, download.deliveries, strict=True):
+            collector.take(student or delivery.student, delivery, saved)
     return collector.filed
 
 
@@ -56,63 +62,59 @@ class Collector:
     """For one assignment, while the course is locked."""
 
     def __init__(self, course: Course, assignment: Assignment) -> None:
-        self._course, self._assignment, self._name = course, assignment, assignment.name
+        self.course, self.assignment, self._name = course, assignment, assignment.name
         self.filed = Filed()
+        self._receipts = read_receipts(course, self._name)
         self._known: dict[str, str] = {}
-        with gradebook.connect(course) as database:
-            self._enrolled = gradebook.read_students(database)
-            self._entered = set(gradebook.read_entries(database, self._name))
+        self._entered: set[str] = set()
 
     def receipt(self, student: str) -> Receipt:
-        return Receipt.read(self._course.receipt(self._name, student))
+        return self._receipts.get(student) or Receipt(Identity(id=student))
 
-    def students(self, arrivals: dict[str, Identity]) -> dict[str, str]:
-        """For each id in a download, the one under which that student is already on file."""
+    def on_file(self, arrivals: list[Identity]) -> list[str | None]:
+        """For each, the id under which that student has handed in before."""
         by_id, by_name = {}, defaultdict(list)
-        present = set(self._course.students(self._name))
-        paths = self._course.receipt(self._name, "").parent.glob("*.json")
-        for student in sorted((path.stem for path in paths), key=lambda s: (s in present, s)):
-            who = self.receipt(student).identity
+        present = set(self.course.students(self._name))
+        for student in sorted(self._receipts, key=lambda student: (student in present, student)):
+            who = self._receipts[student].identity
             by_id[who.lms, who.id, who.anonymous] = student
-            by_name[who.lms, fold(who.name)].append((student, who.is_account))
-        namesakes = defaultdict(list)
-        for who in arrivals.values():
-            namesakes[fold(who.name)].append(who)
+            by_name[who.lms, fold(who.name)].append(student)
+        namesakes = Counter(fold(who.name) for who in arrivals)
 
-        def on_file(who: Identity) -> str | None:
+        def find(who: Identity) -> str | None:
             named = by_name[who.lms, fold(who.name)]
             # An account and a participant number share only the name.
-            if who.lms == "moodle" and len(named) == len(namesakes[fold(who.name)]) == 1:
-                student, is_account = named[0]
-                if is_account != who.is_account:
-                    return str(student)
+            is_alone = len(named) == namesakes[fold(who.name)] == 1
+            if is_alone and self._receipts[named[0]].identity.is_account != who.is_account:
+                return named[0]
             return by_id.get((who.lms, who.id, who.anonymous))
 
-        return {student: on_file(who) or student for student, who in arrivals.items()}
+        return list(map(find, arrivals))
 
     def take(self, student: str, delivery: Delivery, downloaded: float, pulled: str = "") -> None:
         """`pulled` is the fingerprint of an attempt that Moodle itself calls the latest."""
-        folder = self._course.submitted(self._name, student)
-        incoming = self._course.root / ".incoming"
-        _unpack(delivery, incoming)
-        old = self.receipt(student)
-        new = replace(old, identity=delivery.identity, attempt=pulled or old.attempt)
-        digest = digest_of(incoming)
+        folder = self.course.submitted(self._name, student)
+        _unpack(delivery, incoming := self.course.root / ".incoming")
+        old, digest = self.receipt(student), digest_of(incoming)
         # The same files again leave alone what the instructor has repaired since.
         is_same = folder.exists() and (old.digest, old.problem) == (digest, delivery.problem)
         if is_same:
-            new = replace(new, rank=max(old.rank, delivery.rank))
-            new = replace(new, downloaded=downloaded and max(old.downloaded, downloaded))
+            new = replace(
+                old,
+                rank=max(old.rank, delivery.rank),
+                downloaded=downloaded and max(old.downloaded, downloaded),
+                attempt=pulled or old.attempt,
+            )
         else:
             is_reuploaded = downloaded and delivery.rank > old.rank
             new = replace(
-                new,
-                earlier_time=(old.local_time or old.earlier_time) if is_reuploaded else "",
-                digest=digest,
-                problem=delivery.problem,
+                old,
                 rank=delivery.rank,
                 downloaded=downloaded,
                 attempt=pulled,
+                digest=digest,
+                problem=delivery.problem,
+                earlier_time=(old.local_time or old.earlier_time) if is_reuploaded else "",
                 timestamp="",
                 local_time="",
                 owners=[replace(owner, late=None) for owner in old.owners],
@@ -122,19 +124,20 @@ class Collector:
             self.filed.left_out.append((student, _OLDER))
         else:
             if folder.exists() and not is_same and digest_of(folder) != digest:
-                folder.rename(self._course.spare_path(self._name, student))
+                folder.rename(self.course.spare_path(self._name, student))
                 self.filed.replaced.add(student)
             if not folder.exists():
                 folder.parent.mkdir(parents=True, exist_ok=True)
                 incoming.rename(folder)
-            self._save(student, new, delivery.timestamp)
+            new = replace(new, identity=delivery.identity)
+            self._save(student, self._dated(student, new, delivery.timestamp))
         shutil.rmtree(incoming, ignore_errors=True)
 
     def _is_older(self, delivery: Delivery, new: Receipt, old: Receipt, folder: Path) -> bool:
         """By the best evidence that tells the two apart."""
-        time, known = delivery.timestamp, time_of(folder, old, self._assignment)
-        if time and known and self._assignment.aware(time) != known:
-            return self._assignment.aware(time) < known
+        time, known = delivery.timestamp, time_of(folder, old, self.assignment)
+        if time and known and self.assignment.aware(time) != known:
+            return self.assignment.aware(time) < known
         if not delivery.identity.lms or new.digest == old.digest:
             return False
         evidence = [(new.rank, old.rank), (new.downloaded, old.downloaded)]
@@ -145,60 +148,76 @@ class Collector:
                 return mine < theirs
         return new.digest in old.superseded
 
+    def before_renaming(self) -> list[Submission]:
+        """The hand-ins, once the gradebook has all their marks under the ids that they have now."""
+        submissions = read_submissions(self.course, self._name)
+        with gradebook.connect(self.course) as database:
+            gradebook.follow_renames(database, self._name, submissions)
+            take_typed(self.course, self.assignment, database)
+        return submissions
+
     def meet(self, people: list[Owner]) -> list[str]:
         """Takes the LMS's whole class. Gives nbgrader's students that it cannot tell apart."""
-        self._known, unclear = recognise(people, self._enrolled)
+        with gradebook.connect(self.course) as database:
+            self._known, unclear = recognise(people, gradebook.read_students(database))
+            self._entered = set(gradebook.read_entries(database, self._name))
         return unclear
 
     def learn(self, student: str, owners: list[Owner], time: datetime | None, **facts: Any) -> str:
         """Store what the LMS says. Gives the student's id, which may now be the person's own."""
+        ids = (self._known.get(owner.student, owner.student) for owner in owners)
         is_known = owners[0].student in self._known
-        owners = [replace(owner, student=self._person(owner)) for owner in owners]
-        receipt = replace(self.receipt(student), owners=owners, **facts)
-        self._save(student, receipt, time)
-        person = owners[0].student
+        owners = [replace(o, student=i and safe_name(i)) for o, i in zip(owners, ids, strict=True)]
+        receipt = self._dated(student, replace(self.receipt(student), owners=owners, **facts), time)
         # An id that holds in every assignment yields only to one that the person already has.
-        if not (receipt.identity.is_local or (is_known and receipt.digest)) or receipt.is_shared:
+        yields = receipt.identity.is_local or (is_known and receipt.digest)
+        person = owners[0].student if yields and not receipt.is_shared else ""
+        if (
+            not person
+            or person in self._entered
+            or self.course.submitted(self._name, person).exists()
+        ):
+            self._save(student, receipt)
             return student
-        taken = person in self._entered or self._course.submitted(self._name, person).exists()
-        if person and not taken:
-            self._rename(student, person)
-            return person
-        return student
-
-    def _person(self, owner: Owner) -> str:
-        person = self._known.get(owner.student, owner.student)
-        return person and safe_name(person)
+        self._save(person, replace(receipt, former=student))
+        self._rename(student, person)
+        return person
 
     def remember(self, student: str, sent: list[Sent]) -> None:
-        self._save(student, replace(self.receipt(student), sent=sent), None)
+        self._save(student, replace(self.receipt(student), sent=sent))
 
-    def _save(self, student: str, receipt: Receipt, time: datetime | None) -> None:
-        folder = self._course.submitted(self._name, student)
-        if time and str(time) != receipt.local_time:
-            text = f"{self._assignment.aware(time).astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
-            if not has_own_time(folder, receipt):
-                write_if_changed(folder / TIMESTAMP, text.encode())
-            receipt = replace(receipt, timestamp=text, local_time=str(time))
+    def _dated(self, student: str, receipt: Receipt, time: datetime | None) -> Receipt:
+        """The time also goes where nbgrader reads it, unless someone else has written one there."""
+        if not time or str(time) == receipt.local_time:
+            return receipt
+        folder = self.course.submitted(self._name, student)
+        text = f"{self.assignment.aware(time).astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+        if not has_own_time(folder, receipt):
+            write_if_changed(folder / TIMESTAMP, text.encode())
+        return replace(receipt, timestamp=text, local_time=str(time))
+
+    def _save(self, student: str, receipt: Receipt) -> None:
         if receipt != self.receipt(student):
-            receipt.write(self._course.receipt(self._name, student))
+            receipt.write(self.course.receipt(self._name, student))
+            self._receipts[student] = receipt
 
     def _rename(self, old: str, new: str) -> None:
         """The hand-in moves last, so that a killed run loses nothing. The gradebook follows it."""
-        course, name = self._course, self._name
-        replace(self.receipt(old), former=old).write(course.receipt(name, new))
-        with suppress(FileNotFoundError, ValueError):
-            result = json.loads(course.result(name, old).read_bytes()) | {"student": new}
-            write_if_changed(course.result(name, new), json.dumps(result).encode())
+        course, name = self.course, self._name
+        if (result := course.result(name, old)).exists():
+            # Not parsed, since that would take longer than all the rest.
+            text = _STUDENT.sub(lambda _: json.dumps(new).encode(), result.read_bytes(), count=1)
+            write_if_changed(course.result(name, new), text)
         for step in ("feedback", "autograded", "submitted"):
-            source, target = (course.root / step / student / name for student in (old, new))
+            source, target = (course.root.joinpath(step, student, name) for student in (old, new))
             if source.exists() and not target.exists():
                 target.parent.mkdir(exist_ok=True)
                 source.rename(target)
                 with suppress(OSError):
                     source.parent.rmdir()
-        course.result(name, old).unlink(missing_ok=True)
+        result.unlink(missing_ok=True)
         course.receipt(name, old).unlink()
+        del self._receipts[old]
 
 
 def _only_lost_files(delivery: Delivery, folder: Path) -> bool:

@@ -21,66 +21,57 @@ _NAME = re.compile(
 )
 _EXTENSION = re.compile(r"(?:extension granted until|prolongation accord\S+ jusqu\S+)\s*:(.*)")
 _LATE = re.compile(r".{1,40} late|en retard de .{1,40}")
+_NO_DATE = " '-\xa0"
 _UNITS = {"y": 31536000, "a": 31536000, "d": 86400, "j": 86400, "h": 3600, "m": 60, "s": 1}
 _NEXT_UNIT = {31536000: 86400, 86400: 3600, 3600: 60}
-_IDS = {"other_id": ("Username", "ID number"), "email": ("Email address",)}
-_FRENCH_IDS = {
-    "other_id": ("Nom d’utilisateur", "Numéro d’identification"),
-    "email": ("Adresse de courriel",),
-}
+_EMAIL = ("Email address", "Adresse de courriel")
+_LOGINS = ("Username", "Nom d’utilisateur", "ID number", "Numéro d’identification")
 # The comments are not sent back: Moodle has stripped their markup, and importing one after a grade
 # can land on a new attempt and empty the gradebook.
 _WORKSHEET = Format(
     lms="moodle",
     required=(("Identifier",), ("Grade",), ("Last modified (grade)",)),
     headers={
-        "id": ("Identifier",),
-        "name": ("Full name",),
-        "group": ("Group",),
-        "maximum": ("Maximum grade", "Maximum Grade"),
-        "changeable": ("Grade can be changed",),
-        "status": ("Status",),
-        "time": ("Last modified (submission)",),
-        "graded": ("Last modified (grade)",),
-        "due": ("Due date",),
-        "workflow": ("Marking workflow state",),
-        **_IDS,
+        "id": ("Identifier", "Identifiant"),
+        "name": ("Full name", "Nom complet"),
+        "email": _EMAIL,
+        "login": _LOGINS,
+        "group": ("Group", "Groupe"),
+        "maximum": ("Maximum grade", "Maximum Grade", "Note maximale"),
+        "changeable": ("Grade can be changed", "La note peut être modifiée"),
+        "status": ("Status", "Statut"),
+        "time": ("Last modified (submission)", "Dernière modification (travail remis)"),
+        "graded": ("Last modified (grade)", "Dernière modification (note)"),
+        # In the releases that have one of the others, "Date limite" is the cut-off date.
+        "due": (
+            "Due date",
+            "Date de remise",
+            "À remettre jusqu'au",
+            "Date d’échéance",
+            "Date limite",
+        ),
+        "workflow": ("Marking workflow state", "Statut du flux d’évaluation"),
     },
     grade="(?P<title>Grade)",
     # Moodle skips as many bytes as its prefix has, so Participant4101 would be number 101.
     id_pattern=r"participant \d+",
-    leading=("Identifier",),
+    leading=("Identifier", "Identifiant"),
     caps_grades=True,
     encoding="utf-8-sig",
 )
 _FRENCH_WORKSHEET = replace(
     _WORKSHEET,
     required=(("Identifiant",), ("Note",), ("Dernière modification (note)",)),
-    headers={
-        "id": ("Identifiant",),
-        "name": ("Nom complet",),
-        "group": ("Groupe",),
-        "maximum": ("Note maximale",),
-        "changeable": ("La note peut être modifiée",),
-        "status": ("Statut",),
-        "time": ("Dernière modification (travail remis)",),
-        "graded": ("Dernière modification (note)",),
-        # In the releases that have one of the first three, "Date limite" is the cut-off date.
-        "due": ("Date de remise", "À remettre jusqu'au", "Date d’échéance", "Date limite"),
-        "workflow": ("Statut du flux d’évaluation",),
-        **_FRENCH_IDS,
-    },
     grade="(?P<title>Note)",
     id_pattern=r"participant\s?\d+",
-    leading=("Identifiant",),
 )
 _GRADEBOOK = Format(
     lms="moodle",
     required=(("Last downloaded from this course", "Dernier téléchargement depuis ce cours"),),
     headers={
-        "id": ("Email address", "Adresse de courriel", *_IDS["other_id"], *_FRENCH_IDS["other_id"]),
+        "id": _EMAIL + _LOGINS,
         "name": ("Last name", "Surname", "Nom", "Nom de famille", "First name", "Prénom"),
-        "email": _IDS["email"] + _FRENCH_IDS["email"],
+        "email": _EMAIL,
     },
     grade=r"(?!(?i:.*\btotal(?: du cours| de .*)? \())(?:[^:]+:\s)?(?P<title>.+) \((?:Real|Brut)\)",
     phrases=(" (Real)", " (Brut)"),
@@ -103,31 +94,24 @@ class Moodle(Lms):
         """A file bears the date of its upload. An online text bears that of the download."""
         return 0 if "_assignsubmission_onlinetext" in member.name else member.modified
 
-    def report(self, sheet: Sheet, row: Row, grade: str, mark: Mark | None) -> Report:
-        state, *remarks = re.split(r" -(?: |$)", sheet.cell(row, "status").lower())
-        locked = fold(sheet.cell(row, "changeable")) in ("no", "non")
-        report = Report(
-            has_work=bool(_date_text(sheet.cell(row, "time"))),
-            closed="the grade is locked in Moodle" * locked,
-        )
+    def report(self, sheet: Sheet, row: Row, grade: str, is_timed: bool) -> Report:
+        state, *remarks = re.split(r" -(?: |$)", row["status"].lower())
+        closed = "the grade is locked in Moodle" * (fold(row["changeable"]) in ("no", "non"))
+        report = Report(has_work=bool(row["time"].strip(_NO_DATE)), closed=closed)
         if state.startswith(("reopened", "rouvert")):
             # The row's time and lateness are those of the reopening.
-            is_fresh = not _date_text(sheet.cell(row, "graded"))
-            why = "Moodle has reopened the hand-in"
+            why, is_fresh = "Moodle has reopened the hand-in", not row["graded"].strip(_NO_DATE)
             return replace(report, lost_time=why, takes_attempt=is_fresh)
         if state.startswith(("no submission", "pas de travail")):
             return replace(report, lost_time="the hand-in has left Moodle")
         is_draft = state.startswith(("draft", "brouillon"))
         late = _lateness(remarks) if is_draft or state.startswith(("submitted", "remis")) else None
         extensions = [found[1] for text in remarks if (found := _EXTENSION.match(text.strip()))]
-        matters = mark is not None and mark.assignment.is_penalised and late != (0, 0)
-        return replace(
-            report,
-            time=_date(sheet, row, sheet.cell(row, "time"), matters),
-            due=_date(sheet, row, [*extensions, sheet.cell(row, "due")][0], matters),
-            late=late,
-            note="Graded, though only a draft in Moodle" * is_draft,
+        time, due = (
+            _date(sheet, row, text.strip(_NO_DATE), matters=is_timed and late != (0, 0))
+            for text in (row["time"], [*extensions, row["due"]][0])
         )
+        return replace(report, time=time, due=due, late=late, is_draft=is_draft)
 
     def feedback(self, mark: Mark, page: bytes) -> tuple[str, bytes] | None:
         """Moodle goes by the group's number or the row's, which a plain folder's hand-in lacks."""
@@ -154,7 +138,7 @@ class Moodle(Lms):
             return [
                 *steps,
                 'In Grades, choose "Import", "CSV file" and give {sheet}. Map users by '
-                f"{sheet.header[sheet.columns('id')[0]]}, and the grades to the assignment.",
+                f"{sheet.header[sheet.columns['id'][0]]}, and the grades to the assignment.",
             ]
         steps.append(
             'Only then, with Moodle in the sheet\'s language, choose "Upload grading worksheet": '
@@ -165,8 +149,8 @@ class Moodle(Lms):
             "The gradebook stays empty until the marks are released: select the students, choose "
             '"Change marking state", then "Released".'
         )
-        steps += [release] * bool(sheet.columns("workflow"))
-        return steps + [REVEAL] * (not sheet.columns("name"))
+        steps += [release] * bool(sheet.columns["workflow"])
+        return steps + [REVEAL] * (not sheet.columns["name"])
 
 
 def _lateness(remarks: list[str]) -> tuple[float, float]:
@@ -179,12 +163,8 @@ def _lateness(remarks: list[str]) -> tuple[float, float]:
     return 0, 0
 
 
-def _date_text(cell: str) -> str:
-    return cell.strip(" '-\xa0")
-
-
-def _date(sheet: Sheet, row: Row, cell: str, matters: bool) -> datetime | None:
-    found = readings(text := _date_text(cell))
+def _date(sheet: Sheet, row: Row, text: str, matters: bool) -> datetime | None:
+    found = readings(text) if text else {}
     if len(set(found.values())) > 1:
         found = {order: found[order] for order in sheet.date_orders}
     if len(set(found.values())) == 1:

@@ -21,6 +21,7 @@ from urllib3 import Retry
 from grader.course.identity import one_line
 from grader.errors import UserError
 from grader.handin.errors import Unreadable
+from grader.lms.moodle.replies import File, Upload
 
 TOKEN_VARIABLE = "MOODLE_TOKEN"
 KEYRING = "descent-moodle"
@@ -96,10 +97,7 @@ class Site:
         try:
             keyring.set_password(KEYRING, self.root, self._token)
         except KeyringError:
-            advice = (
-                f"This computer has no keyring, so the login is not kept. See {TOKEN_VARIABLE}."
-            )
-            print(advice, file=sys.stderr)
+            print(f"With no keyring, the login is not kept. See {TOKEN_VARIABLE}.", file=sys.stderr)
 
     def _ask(self) -> str:
         try:
@@ -118,35 +116,30 @@ class Site:
 
     def call(self, kind: type[T], function: str, **arguments: object) -> T:
         form = {"wstoken": self._token, "wsfunction": function, "moodlewsrestformat": "json"}
-        response = self._post(
-            f"{self.root}/webservice/rest/server.php", form | dict(_flat(arguments))
-        )
-        return self._read(kind, response)
+        form |= _flat(arguments)
+        return self._read(kind, self._post(f"{self.root}/webservice/rest/server.php", form))
 
-    def download(self, url: str, name: str, size: int) -> bytes:
-        if not url.startswith(f"{self.root}/") or "/../" in unquote(url):
-            raise Unreadable(f"{name} is not kept on {self.root}. Download it by hand.")
-        response = self._post(url, {"token": self._token})
-        if response.status_code == 200 and len(response.content) == size:
+    def download(self, file: File) -> bytes:
+        if not file.fileurl.startswith(f"{self.root}/") or "/../" in unquote(file.fileurl):
+            raise Unreadable(f"{file.filename} is not kept on {self.root}. Download it by hand.")
+        response = self._post(file.fileurl, {"token": self._token})
+        if response.status_code == 200 and len(response.content) == file.filesize:
             return response.content
         if response.status_code != 404 and response.content.startswith(b'{"error"'):
             self._read(object, response)
-        raise Unreadable(f"Moodle did not send the whole of {name}. Run the command again.")
+        raise Unreadable(f"Moodle did not send all of {file.filename}. Run the command again.")
 
-    def upload(self, files: dict[tuple[str, str], bytes]) -> int:
-        """Files by folder and name, into a new draft area. Gives its id."""
+    def upload(self, files: dict[str, bytes]) -> int:
+        """Files by path, into a new draft area. Gives its id."""
         area = 0
-        for folder in sorted({folder for folder, _ in files}):
-            form = {"token": self._token, "itemid": str(area), "filepath": folder}
-            inside = [(name, data) for (where, name), data in files.items() if where == folder]
-            parts = {f"file_{number}": part for number, part in enumerate(inside, 1)}
-            response = self._post(f"{self.root}/webservice/upload.php", form, parts)
-            stored = self._read(list[dict[str, Any]], response)
-            if len(stored) < len(parts) or not all(
-                isinstance(s.get("itemid"), int) for s in stored
-            ):
+        for path, content in files.items():
+            folder, _, name = path.rpartition("/")
+            form = {"token": self._token, "itemid": str(area), "filepath": f"{folder}/"}
+            url, parts = f"{self.root}/webservice/upload.php", {"file_1": (name, content)}
+            stored = self._read(list[Upload], self._post(url, form, parts))
+            if not (stored and stored[0].itemid):
                 raise UserError(f"{self.root} refused a feedback file. Is it past its size limit?")
-            area = stored[0]["itemid"]
+            area = stored[0].itemid
         return area
 
     def _post(self, url: str, form: dict[str, str], files: Any = None) -> requests.Response:
@@ -167,14 +160,8 @@ class Site:
         try:
             reply = response.json()
         except (ValueError, RecursionError):
-            # With its web services off, Moodle sends an empty page.
-            why = (
-                _OFF
-                if response.status_code == 403
-                else (
-                    f"does not answer like Moodle (HTTP {response.status_code}). Check the address."
-                )
-            )
+            code = response.status_code  # With its web services off, Moodle sends an empty 403.
+            why = _OFF if code == 403 else f"is not like Moodle (HTTP {code}). Check the address."
             raise UserError(f"{self.root} {why}") from None
         if isinstance(reply, dict) and "errorcode" in reply:
             raise UserError(f"{self.root} {self._cause(reply)}")
