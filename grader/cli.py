@@ -10,7 +10,7 @@ import click
 from grader.errors import GraderError, UserError
 from grader.student.spelling import spell_out_symbols
 
-_PACKAGES = ("student", "author", "course", "course.grading", "course.marking", "lms")
+_PACKAGES = ("student", "author", "course", "course.grading", "lms")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

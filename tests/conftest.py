@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,24 @@ def grader():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory):
+    """Puts a released course with that course.toml in a folder. Each is made once, then copied."""
+    from grader.course.creation import init
+    from grader.course.folder import Course
+
+    @cache
+    def made(settings):
+        init(root := tmp_path_factory.mktemp("made") / "course", settings=settings)
+        return root
+
+    def copy(settings, root=None):
+        root = root or tmp_path_factory.mktemp("copy") / "course"
+        return Course.open(shutil.copytree(made(settings), root))
+
+    return copy
 
 
 @pytest.fixture

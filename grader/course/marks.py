@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from math import ceil
 
 from grader.course import lateness, stored
@@ -15,7 +16,7 @@ from grader.course.stored import Stored
 from grader.course.submissions import Submission, has_own_time, read_submissions
 from grader.nbgrader import gradebook, released
 from grader.nbgrader.gradebook import Entry
-from grader.result import ExerciseResult, Result
+from grader.result import Result
 
 
 @dataclass(frozen=True)
@@ -29,45 +30,91 @@ class Credited:
 
 @dataclass(frozen=True)
 class Mark:
+    """The fields are what is on record. The grade follows from them, from `checked` to `total`."""
+
     student: str
     identity: Identity
-    assignment: Assignment
-    result: Result
-    """The engine's verdict, before manual marks and lateness."""
-    answers: dict[str, str]
-    """What the student wrote, by question."""
-    unanswered: list[str]
-    checked: dict[str, float]
-    """What the checks gave, and 0 for a question left blank. What waits is absent."""
-    credits: dict[str, Credited]
-    manual: dict[str, float]
-    """The final points of each exercise or question that a person scored or gave extra credit."""
-    scores: dict[str, float]
-    """Final points by exercise or question, with manual scores and extra credit. What has no
-    score yet is absent. The maxima are `assignment.maxima`."""
-    comments: dict[str, str]
-    """What the instructor wrote in formgrader, by exercise or question."""
-    to_review: list[str]
-    """Manual scores that were entered before the hand-in or its points changed."""
-    excessive: list[str]
-    """Those of them that are above the present maximum, and so cannot be meant."""
-    timestamp: datetime | None
-    deadline: datetime | None
+    assignment: Assignment = field(repr=False)
+    graded: Stored = field(repr=False)
+    entry: Entry
+    """The student's rows in the gradebook, with what a person entered there."""
+    timestamp: datetime | None = None
+    deadline: datetime | None = None
     """With this student's extension."""
+    is_lateness_unclear: bool = False
     lms_maximum: float | None = None
     """What the assignment is out of in the LMS, once a sheet or the service has said."""
     lms_caps: bool = False
+    is_shared: bool = False
+    """Whether it is a group's."""
     owners: list[Owner] = field(default_factory=list)
     members: list["Mark"] = field(default_factory=list)
     """The mark of each owner. In a group their deadlines may differ, and the kindest is shown."""
-    is_lateness_unclear: bool = False
-    is_shared: bool = False
-    """Whether it is a group's."""
 
     @property
+    def result(self) -> Result:
+        return self.graded.result
+
+    @cached_property
+    def checked(self) -> dict[str, float]:
+        """What the checks gave, and 0 for a question left blank. What waits is absent."""
+        exercises = self.result.exercises
+        points = {each.id: each.points for each in exercises if each.status != "waiting"}
+        if self.result.withheld is not None and len(points) == len(exercises):
+            return {}  # No one exercise is in doubt, so the whole hand-in is.
+        return points | dict.fromkeys(self.graded.unanswered, 0.0)
+
+    @cached_property
+    def credits(self) -> dict[str, Credited]:
+        """The smallest share among an answer's mistakes, so that one more never raises a grade."""
+        credits = {}
+        for answer in self.result.exercises:
+            named = [self.assignment.credit.get(f"{answer.id}.{each}") for each in answer.mistakes]
+            if answer.id in self.checked and any(named):
+                share = min(credit.share if credit else 0 for credit in named)
+                comments = dict.fromkeys(each.comment for each in named if each and each.comment)
+                points = ceil(round(100 * answer.max_points * share, 6)) / 100
+                credits[answer.id] = Credited(points, "\n\n".join(comments))
+        return credits
+
+    @cached_property
     def automatic(self) -> dict[str, float]:
         """The scores before anyone marks by hand."""
-        return _with_credit(self.checked, self.credits)
+        raised = {name: max(self.checked[name], each.points) for name, each in self.credits.items()}
+        return self.checked | raised
+
+    @cached_property
+    def manual(self) -> dict[str, float]:
+        """The final points of each item that a person scored or gave extra credit."""
+        return {
+            name: points
+            for name, grade in self.entry.grades.items()
+            if (grade.manual is not None or grade.extra)
+            and (points := grade.final(self.automatic.get(name))) is not None
+        }
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Final points by exercise or question. What has no score yet is absent."""
+        scores = self.automatic | self.manual
+        return {name: scores[name] for name in self.assignment.maxima if name in scores}
+
+    @property
+    def comments(self) -> dict[str, str]:
+        """What a person wrote, by exercise or question."""
+        return {name: each.manual for name, each in self.entry.comments.items() if each.manual}
+
+    @cached_property
+    def to_review(self) -> dict[str, float]:
+        """Manual scores that were entered before the hand-in or its points changed."""
+        grades = self.entry.grades.items()
+        return {name: g.manual for name, g in grades if g.manual is not None and g.needs_marking}
+
+    @property
+    def excessive(self) -> list[str]:
+        """Those of them that are above the present maximum, and so cannot be meant."""
+        maxima = self.assignment.maxima.items()
+        return [name for name, most in maxima if self.to_review.get(name, 0) > most]
 
     @property
     def name(self) -> str:
@@ -201,28 +248,6 @@ def read_marks(course: Course, name: str) -> list[Mark]:
     )
 
 
-def _checked(graded: Stored) -> dict[str, float]:
-    exercises = graded.result.exercises
-    points = {each.id: each.points for each in exercises if each.status != "waiting"}
-    if graded.result.withheld is not None and len(points) == len(exercises):
-        return {}  # No one exercise is in doubt, so the whole hand-in is.
-    return points | dict.fromkeys(graded.unanswered, 0.0)
-
-
-def _credit(assignment: Assignment, answer: ExerciseResult) -> Credited | None:
-    """The smallest share among an answer's mistakes, so that one more never raises a grade."""
-    named = [assignment.credit.get(f"{answer.id}.{mistake}") for mistake in answer.mistakes]
-    if not (given := [credit for credit in named if credit]):
-        return None
-    share = min(credit.share if credit else 0 for credit in named)
-    comments = dict.fromkeys(credit.comment for credit in given if credit.comment)
-    return Credited(ceil(round(100 * answer.max_points * share, 6)) / 100, "\n\n".join(comments))
-
-
-def _with_credit(checked: dict[str, float], credits: dict[str, Credited]) -> dict[str, float]:
-    return checked | {name: max(checked[name], each.points) for name, each in credits.items()}
-
-
 def make_marks(
     assignment: Assignment,
     submissions: list[Submission],
@@ -235,73 +260,37 @@ def make_marks(
     identities = {submission.student: submission.identity for submission in submissions}
     for key, student in lateness.grantees(assignment, identities).items():
         extended[student].append(key)
-    return [
-        _mark(
+    marks = []
+    for submission in submissions:
+        student, receipt = submission.student, submission.receipt
+        mark = Mark(
+            student,
+            submission.identity,
             assignment,
-            submission,
-            results.get(submission.student, Stored(missing, [], "")),
-            entries.get(submission.student, Entry()),
-            extended[submission.student],
+            results.get(student, Stored(missing, [], "")),
+            entries.get(student, Entry()),
+            lms_maximum=receipt.maximum,
+            lms_caps=receipt.capped,
+            is_shared=receipt.is_shared,
         )
-        for submission in submissions
-    ]
+        marks.append(_timed(mark, submission, extended[student]))
+    return marks
 
 
-def _mark(
-    assignment: Assignment, submission: Submission, graded: Stored, entry: Entry, keys: list[str]
-) -> Mark:
-    checked = _checked(graded)
-    credits = {
-        answer.id: credit
-        for answer in graded.result.exercises
-        if answer.id in checked and (credit := _credit(assignment, answer))
-    }
-    automatic, manual = _with_credit(checked, credits), {}
-    for name, grade in entry.grades.items():
-        base = automatic.get(name) if grade.manual is None else grade.manual
-        if base is not None and (grade.manual is not None or grade.extra):
-            manual[name] = round(base + (grade.extra or 0), 2)
-    scores = automatic | manual
-    stale = {
-        n: g.manual for n, g in entry.grades.items() if g.manual is not None and g.needs_marking
-    }
+def _timed(mark: Mark, submission: Submission, keys: list[str]) -> Mark:
+    """`keys` are those of `extensions` that mean this hand-in."""
     receipt = submission.receipt
-    mark = Mark(
-        student=submission.student,
-        identity=submission.identity,
-        assignment=assignment,
-        result=graded.result,
-        answers=graded.answers,
-        unanswered=graded.unanswered,
-        checked=checked,
-        credits=credits,
-        manual=manual,
-        scores={name: scores[name] for name in assignment.maxima if name in scores},
-        comments={
-            name.removesuffix(released.ANSWER): comment.manual
-            for name, comment in entry.comments.items()
-            if comment.manual
-        },
-        to_review=list(stale),
-        excessive=[name for name, most in assignment.maxima.items() if stale.get(name, 0) > most],
-        timestamp=submission.timestamp,
-        deadline=None,
-        lms_maximum=receipt.maximum,
-        lms_caps=receipt.capped,
-        owners=receipt.owners,
-        is_shared=receipt.is_shared,
-    )
     own_time = bool(receipt.owners) and has_own_time(submission.folder, receipt)
     members = []
     for owner in receipt.owners or [Owner("")]:
         others = (each for each in receipt.owners if each != owner)
         theirs = {fold(text) for each in others for text in (each.student, each.email, each.name)}
         timing = lateness.timing(
-            assignment,
+            mark.assignment,
             replace(owner, late=None) if own_time else owner,
             submission.timestamp,
             [key for key in keys if fold(key) not in theirs],
-            entry.extension,
+            mark.entry.extension,
         )
         members.append(
             replace(

@@ -34,8 +34,8 @@ from grader.course.stored import fingerprint
 from grader.errors import UserError
 from grader.i18n import speaking
 from grader.judge.key import Keys
-from grader.nbgrader import cells, edits, generation, gradebook, released
-from grader.nbgrader.notebook import MOST_PACKED, source_notebook
+from grader.nbgrader import cells, generation, gradebook, released
+from grader.nbgrader.notebook import MOST_PACKED, is_edited, merge, source_notebook
 from grader.nbgrader.script import script
 from grader.student.task import KIT_FILE
 from grader.web.page import kit_page
@@ -202,12 +202,12 @@ def _add_assignment(
     path, folder = course.source_notebook(name), course.released_notebook(name).parent
     with speaking(assignment.language):
         stock = source_notebook(assignment, course.root.name)
-        source = edits.merge(stock, path)
-        notebook, made.cells[name] = generation.generate(source.notebook, path)
+        source, loses_edits = merge(stock, path)
+        notebook, made.cells[name] = generation.generate(source, path)
         require_signatures(assignment, notebook, path)
         sections = released.sections(notebook)
         require_questions(assignment, sections, path)
-        blank, solved = generation.as_file(notebook), generation.as_file(source.notebook)
+        blank, solved = generation.as_file(notebook), generation.as_file(source)
         kit = kit_files(assignment, blank, script(assignment, notebook, stock), sections, extra)
 
     def add_page() -> None:
@@ -219,7 +219,7 @@ def _add_assignment(
         except runtime.Missing as missing:
             made.notes.append(f"No web page was written. {missing} Then run `grader release`.")
 
-    if source.loses_edits:
+    if loses_edits:
         spare = course.spare_path(name, "source", make=False) / path.name
         made.files[spare] = path.read_bytes()
         made.notes.append(
@@ -284,6 +284,6 @@ def _reason_to_keep(course: Course, name: str) -> str | None:
     source = course.source_notebook(name)
     added = {path.name for path in source.parent.iterdir()} - {source.name, ".ipynb_checkpoints"}
     with suppress(UserError):
-        if not (added or edits.is_edited(source)):
+        if not (added or is_edited(source)):
             return None
     return f"source/{name} was edited"

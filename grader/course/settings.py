@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -43,7 +44,7 @@ class Assignment:
     credit: dict[str, Credit]
     """By "exercise.mistake"."""
 
-    @property
+    @cached_property
     def maxima(self) -> dict[str, float]:
         """Everything that is scored: the exercises, then the questions."""
         return self.scheme.points | self.questions

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -49,22 +50,16 @@ def load(
     course: Course, assignment: Assignment, submissions: list[Submission]
 ) -> dict[str, Stored]:
     """By student, the results that are for these very files and this marking scheme."""
-    found = {each.student: _read(course, assignment, each) for each in submissions}
-    return {student: graded for student, graded in found.items() if graded}
-
-
-def _read(course: Course, assignment: Assignment, submission: Submission) -> Stored | None:
-    try:
-        text = course.result(assignment.name, submission.student).read_bytes()
-        data = json.loads(text, object_hook=_share_curves)
-        if (data["format"], data["fingerprint"]["work"]) != (FORMAT, _work(assignment, submission)):
-            return None
-        result = _RESULT.validate_python(data)
-        return Stored(
-            result, data["unanswered"], data["fingerprint"]["setup"], data.get("answers", {})
-        )
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return None
+    found = {}
+    for each in submissions:
+        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+            text = course.result(assignment.name, each.student).read_bytes()
+            data = json.loads(text, object_hook=_share_curves)
+            prints, answers = data["fingerprint"], data.get("answers", {})
+            if (data["format"], prints["work"]) == (FORMAT, _work(assignment, each)):
+                result = _RESULT.validate_python(data)
+                found[each.student] = Stored(result, data["unanswered"], prints["setup"], answers)
+    return found
 
 
 def _share_curves(data: dict[str, Any]) -> object:

@@ -42,8 +42,6 @@ def notebook(released: Notebook, result: Result, writing: Writing) -> Notebook:
         grade_id = roles_of(cell).get("grade_id", "")
         if grade_id in results:
             cell = cell | {"outputs": _outputs(results[grade_id]), "execution_count": 1}
-        elif cell["id"].endswith(ANSWER):
-            cell = cell | {"source": _code(results.get(grade_id.removesuffix(ANSWER)))}
         elif cell["id"].startswith(QUESTION):
             answer = writing.answers.get(cell["id"].removeprefix(QUESTION))
             if answer is None and elsewhere:
@@ -51,6 +49,8 @@ def notebook(released: Notebook, result: Result, writing: Writing) -> Notebook:
             elif answer and "](attachment:" in answer:
                 answer += "\n\n" + _("Its images are only in the file that was handed in.")
             cell = cell | {"source": _quoted(answer) if answer else text_of(cell)}
+        elif cell["id"].endswith(ANSWER):
+            cell = cell | {"source": _code(results.get(grade_id.removesuffix(ANSWER)))}
         cells.append(cell)
     if elsewhere:
         title = _("Other text in the hand-in")

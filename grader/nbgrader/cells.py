@@ -5,7 +5,6 @@ cell wait in a table of ours, and come back if the cell does.
 """
 
 import json
-from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from sqlite3 import Connection, connect
@@ -51,15 +50,17 @@ def record_cells(database: Connection, name: str, cells: list[Cell]) -> None:
         roles = roles_of(cell)
         for role in filter(roles.get, by_role):
             by_role[role][roles["grade_id"]] = cell
-    points = {key: roles_of(cell)["points"] for key, cell in by_role["grade"].items()}
-    _forget_repointed(database, notebook, points)
+    maxima = read_maxima(database, notebook)
     _keep_only(database, notebook, "GradeCell", list(by_role["grade"]))
     _keep_only(database, notebook, "SolutionCell", list(by_role["solution"]))
-    database.executemany(
-        """UPDATE grade_cells SET max_score = ?, cell_type = ?
-        WHERE id IN (SELECT id FROM base_cell WHERE notebook_id = ? AND name = ?)""",
-        [(points[key], cell["cell_type"], notebook, key) for key, cell in by_role["grade"].items()],
-    )
+    for key, cell in by_role["grade"].items():
+        values = {"notebook": notebook, "name": key, "kind": cell["cell_type"]} | roles_of(cell)
+        its = "(SELECT id FROM base_cell WHERE notebook_id = :notebook AND name = :name)"
+        query = f"UPDATE grade_cells SET max_score = :points, cell_type = :kind WHERE id IN {its}"
+        database.execute(query, values)
+        if maxima.get(key) != values["points"]:  # A score on the old scale would be wrong.
+            unscored = "auto_score = NULL, needs_manual_grade = 1"
+            database.execute(f"UPDATE grade SET {unscored} WHERE cell_id IN {its}", values)
     database.execute("DELETE FROM source_cell WHERE notebook_id = ?", [notebook])
     for key, cell in (by_role["grade"] | by_role["solution"] | by_role["locked"]).items():
         is_locked, checksum = key not in by_role["solution"], roles_of(cell)["checksum"]
@@ -100,16 +101,6 @@ def _keep_only(database: Connection, notebook: str, kind: str, names: list[str])
     for key in names:
         if key not in present:
             _add(database, notebook, kind, key)
-
-
-def _forget_repointed(database: Connection, notebook: str, points: Mapping[str, float]) -> None:
-    """A score on the old scale would be wrong until the next run."""
-    old = read_maxima(database, notebook)
-    database.executemany(
-        """UPDATE grade SET auto_score = NULL, needs_manual_grade = 1
-        WHERE cell_id IN (SELECT id FROM base_cell WHERE notebook_id = ? AND name = ?)""",
-        [(notebook, key) for key in old if points.get(key) != old[key]],
-    )
 
 
 def _drop(database: Connection, kind: str, name: str, cell: str) -> None:

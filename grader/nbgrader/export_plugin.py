@@ -49,6 +49,7 @@ class CsvExport(ExportPlugin):  # type: ignore[misc]
             groups = {mark.student for mark in marks.values()}
             unnamed = any(scopes.get(student) == name for student in marks)
             for student in students:
+                scores: tuple[float, ...] | None
                 mark = marks.get(student.id)
                 submission = submissions.get(mark.student if mark else student.id)
                 if student.id in scopes and not mark and (not submission or student.id in groups):
@@ -76,10 +77,11 @@ def _by_person(marks: list[Mark]) -> dict[str, Mark]:
     return people
 
 
-def _as_nbgrader(submission: SubmittedAssignment | None) -> tuple[float, ...] | None:
-    raw, penalty = (
-        (submission.score, submission.late_submission_penalty) if submission else (0.0, 0.0)
-    )
+def _as_nbgrader(submission: SubmittedAssignment | None) -> tuple[float, float, float]:
+    """The raw score, the penalty and the score. An absentee gets 0."""
+    if submission is None:
+        return 0.0, 0.0, 0.0
+    raw, penalty = submission.score, submission.late_submission_penalty
     return raw, penalty, max(0.0, raw - penalty)
 
 
@@ -88,16 +90,13 @@ def _is_chosen(name: str, chosen: list[object]) -> bool:
 
 
 def _scores(mark: Mark | None, submission: SubmittedAssignment | None) -> tuple[float, ...] | None:
-    """The raw score, the penalty and the score. As in nbgrader, an absentee gets 0."""
+    """The same for an assignment of ours, or None while they are not final."""
     if mark is not None:
         if mark.total is None or not mark.is_final:
             return None
-        raw, penalty = mark.total + mark.penalty, mark.penalty
-    elif submission is None:
-        raw = penalty = 0.0
-    else:  # The hand-in has left submitted/, or the assignment course.toml.
-        grades = (grade for notebook in submission.notebooks for grade in notebook.grades)
-        if any(grade.auto_score is None and grade.manual_score is None for grade in grades):
-            return None
-        raw, penalty = submission.score, submission.late_submission_penalty
-    return round(raw, 2), penalty, max(0.0, round(raw - penalty, 2))
+        return round(mark.total + mark.penalty, 2), mark.penalty, max(0.0, mark.total)
+    # The hand-in may have left submitted/, or the assignment course.toml.
+    grades = (g for notebook in submission.notebooks for g in notebook.grades) if submission else ()
+    if any(grade.auto_score is None and grade.manual_score is None for grade in grades):
+        return None
+    return tuple(round(each, 2) for each in _as_nbgrader(submission))

@@ -6,7 +6,6 @@ nbgrader and nbformat take seconds to import, so a release does that once its ke
 import logging
 from copy import deepcopy
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.author.stubs import CODE_STUB
 from grader.errors import UserError
@@ -14,17 +13,12 @@ from grader.nbgrader.released import Cell, Notebook
 
 CLEAR_SOLUTIONS = {"code_stub": {"python": CODE_STUB}, "text_stub": ""}
 # The steps of `nbgrader generate_assignment`, before and after it fills in the gradebook.
-_BEFORE = ("LockCells", "ClearSolutions", "ClearOutput", "CheckCellMetadata", "ComputeChecksums")
+_BEFORE = ("CheckCellMetadata", "LockCells", "ClearSolutions", "ClearOutput", "ComputeChecksums")
 _AFTER = ("ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata")
 
 
-class Generated(NamedTuple):
-    notebook: Notebook
-    recorded: list[Cell]
-    """The cells as the gradebook keeps them."""
-
-
-def generate(source: Notebook, path: Path) -> Generated:
+def generate(source: Notebook, path: Path) -> tuple[Notebook, list[Cell]]:
+    """The students' notebook, and its cells as the gradebook keeps them."""
     import nbformat
     from nbgrader import preprocessors
     from traitlets.config import Config
@@ -37,13 +31,13 @@ def generate(source: Notebook, path: Path) -> Generated:
             getattr(preprocessors, step)(**options).preprocess(notebook, {})
 
     try:
-        apply(("CheckCellMetadata", *_BEFORE))
+        apply(_BEFORE)
         recorded = deepcopy(notebook.cells)
         apply(_AFTER)
     except (RuntimeError, nbformat.ValidationError) as error:
         cause = error.__context__ or error
         raise UserError(f"nbgrader refuses {path}: {str(cause).splitlines()[0]}") from None
-    return Generated(notebook, recorded)
+    return notebook, recorded
 
 
 def as_file(notebook: Notebook) -> bytes:

@@ -28,6 +28,11 @@ class Grade:
     extra: float | None
     needs_marking: bool
 
+    def final(self, automatic: float | None) -> float | None:
+        """A manual score counts over that one, and extra credit comes on top."""
+        base = automatic if self.manual is None else self.manual
+        return None if base is None else round(base + (self.extra or 0), 2)
+
 
 @dataclass(frozen=True)
 class Comment:
@@ -38,16 +43,12 @@ class Comment:
 
 @dataclass(frozen=True)
 class Entry:
-    """One student's rows, by cell name. `id` is that of their submitted notebook."""
+    """One student's rows, by exercise or question. `id` is that of their submitted notebook."""
 
     id: str = ""
     extension: timedelta = timedelta()
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, Comment] = field(default_factory=dict)
-
-    def comment_on(self, item: str) -> Comment:
-        """An exercise's score is on its test cell, and its comment on the cell above."""
-        return self.comments.get(item) or self.comments[item + ANSWER]
 
 
 @contextmanager
@@ -135,17 +136,25 @@ def read_entries(database: sqlite3.Connection, name: str) -> dict[str, Entry]:
     for key, cell, *values in rows("grade", scores):
         by_id.get(key, Entry()).grades[cell] = Grade(*values)
     for key, cell, *values in rows("comment", "auto_comment, manual_comment"):
-        by_id.get(key, Entry()).comments[cell] = Comment(*values)
+        entry = by_id.get(key, Entry())
+        # An exercise's score is on its test cell, and its comment on the cell above.
+        item = cell if cell in entry.grades else cell.removesuffix(ANSWER)
+        entry.comments[item] = Comment(*values)
     return entries
 
 
+def update(database: sqlite3.Connection, table: str, key: str, **values: object) -> None:
+    """Writes the row only if it differs, so that an unchanged run leaves the file as it is."""
+    columns, slots = ", ".join(values), ", ".join(f":{column}" for column in values)
+    database.execute(
+        f"""UPDATE {table} SET ({columns}) = ({slots})
+        WHERE id = :id AND ({columns}) IS NOT ({slots})""",
+        {"id": key, **values},
+    )
+
+
 def set_score(database: sqlite3.Connection, grade: Grade, points: float) -> None:
-    query = "UPDATE grade SET manual_score = ?, needs_manual_grade = 0 WHERE id = ?"
-    database.execute(query, [points, grade.id])
-
-
-def set_comment(database: sqlite3.Connection, comment: Comment, text: str) -> None:
-    database.execute("UPDATE comment SET manual_comment = ? WHERE id = ?", [text, comment.id])
+    update(database, "grade", grade.id, manual_score=points, needs_manual_grade=False)
 
 
 def add_missing_rows(database: sqlite3.Connection, notebook: str) -> None:

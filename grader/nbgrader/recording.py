@@ -11,8 +11,7 @@ from grader.course.submissions import Submission
 from grader.errors import UserError
 from grader.i18n import _
 from grader.nbgrader import gradebook
-from grader.nbgrader.gradebook import NEW_ID, Entry, stored_time
-from grader.nbgrader.released import ANSWER
+from grader.nbgrader.gradebook import NEW_ID, stored_time, update
 
 _MARKUP = re.compile(r"[<>&\[\]*_`$\\#~|]|:(?=/)|^[-+=]")
 
@@ -41,34 +40,20 @@ def record(
     )
     gradebook.follow_renames(database, assignment.name, submissions)
     if assignment.due:
-        _update(database, "assignment", assignment_id, duedate=stored_time(assignment.due))
-    for submission in submissions:
-        if submission.student in results:
-            _enrol(database, assignment_id, notebook_id, submission)
+        update(database, "assignment", assignment_id, duedate=stored_time(assignment.due))
+    graded = {each.student: each for each in submissions if each.student in results}
+    for submission in graded.values():
+        _enrol(database, assignment_id, notebook_id, submission)
     gradebook.add_missing_rows(database, notebook_id)
 
-    entries = gradebook.read_entries(database, assignment.name)
-    marks = make_marks(assignment, submissions, results, entries)
-    for submission, mark in zip(submissions, marks, strict=True):
-        if graded := results.get(mark.student):
-            _write_result(database, entries[mark.student], submission, graded, mark)
+    def marks() -> list[Mark]:
+        entries = gradebook.read_entries(database, assignment.name)
+        return make_marks(assignment, submissions, results, entries)
 
-    entries = gradebook.read_entries(database, assignment.name)
-    marks = make_marks(assignment, submissions, results, entries)
-    for mark in marks:
-        if mark.student in results:
-            key, penalty = entries[mark.student].id, mark.penalty or None
-            _update(database, "submitted_notebook", key, late_submission_penalty=penalty)
-    return marks
-
-
-def _update(database: Connection, table: str, key: str, **values: object) -> None:
-    columns, slots = ", ".join(values), ", ".join(f":{column}" for column in values)
-    database.execute(
-        f"""UPDATE {table} SET ({columns}) = ({slots})
-        WHERE id = :id AND ({columns}) IS NOT ({slots})""",
-        {"id": key, **values},
-    )
+    for mark in marks():
+        if mark.student in graded:
+            _write_mark(database, mark, graded[mark.student].digest)
+    return marks()  # Some manual scores may now be flagged for review.
 
 
 def _add_student(database: Connection, student: str, name: str, email: str, old_name: str) -> None:
@@ -110,35 +95,32 @@ def _enrol(database: Connection, assignment: str, notebook: str, submission: Sub
         database.execute(statement, values)
 
 
-def _write_result(
-    database: Connection, entry: Entry, submission: Submission, graded: Stored, mark: Mark
-) -> None:
-    withheld = graded.result.withheld is not None
+def _write_mark(database: Connection, mark: Mark, digest: str) -> None:
+    entry, withheld = mark.entry, mark.result.withheld is not None
     query = "SELECT digest, withheld FROM descent_graded WHERE notebook_id = ?"
-    digest, was_withheld = database.execute(query, [entry.id]).fetchone() or (None, False)
-    if (digest, was_withheld) != (submission.digest, withheld):
-        row = [entry.id, submission.digest, withheld]
+    old_digest, was_withheld = database.execute(query, [entry.id]).fetchone() or (None, False)
+    if (old_digest, was_withheld) != (digest, withheld):
+        row = [entry.id, digest, withheld]
         database.execute("INSERT OR REPLACE INTO descent_graded VALUES (?, ?, ?)", row)
+    update(database, "submitted_notebook", entry.id, late_submission_penalty=mark.penalty or None)
     # Flags and "needs manual grade" are the instructor's too, so only a change touches them.
     if withheld != was_withheld:
-        _update(database, "submitted_notebook", entry.id, flagged=withheld)
+        update(database, "submitted_notebook", entry.id, flagged=withheld)
     for name, grade in entry.grades.items():
         score = mark.automatic.get(name)
-        if score != grade.automatic or digest != submission.digest:
+        if score != grade.automatic or digest != old_digest:
             needed = score is None or grade.manual is not None
-            _update(database, "grade", grade.id, auto_score=score, needs_manual_grade=needed)
+            update(database, "grade", grade.id, auto_score=score, needs_manual_grade=needed)
 
-    comments = {result.id + ANSWER: result.summary for result in graded.result.exercises}
-    comments |= dict.fromkeys(graded.unanswered, _("No answer."))
+    comments = {result.id: result.summary for result in mark.result.exercises}
+    comments |= dict.fromkeys(mark.graded.unanswered, _("No answer."))
     for name, credit in mark.credits.items():
-        comments[name + ANSWER] = " – ".join(
-            filter(None, (comments[name + ANSWER], credit.comment))
-        )
+        comments[name] = " – ".join(filter(None, (comments[name], credit.comment)))
     for name, comment in entry.comments.items():
-        waits = withheld and name.removesuffix(ANSWER) not in mark.automatic
+        waits = withheld and name not in mark.automatic
         text = _("Not graded yet: this is not a zero.") if waits else comments.get(name, "")
         if (safe := _as_text(text) or None) != comment.automatic:
-            _update(database, "comment", comment.id, auto_comment=safe)
+            update(database, "comment", comment.id, auto_comment=safe)
 
 
 def _as_text(text: str) -> str:

@@ -1,19 +1,14 @@
-import shutil
-
 import pytest
 
-from grader.course.creation import init
-from grader.course.folder import Course
 from tests.course.classroom import SETTINGS
 
 
 @pytest.fixture(scope="session")
-def pristine(tmp_path_factory):
-    path = tmp_path_factory.mktemp("pristine") / "course"
-    init(path, settings=SETTINGS)
-    return path
+def pristine(new_course):
+    """Not to be changed."""
+    return new_course(SETTINGS).root
 
 
 @pytest.fixture
-def course(pristine, tmp_path):
-    return Course.open(shutil.copytree(pristine, tmp_path / "cours d'été"))
+def course(new_course, tmp_path):
+    return new_course(SETTINGS, tmp_path / "cours d'été")

@@ -12,7 +12,6 @@ import nbformat
 import numpy as np
 import pytest
 
-from grader.course.folder import Course
 from grader.course.grading import report
 from grader.course.grading.run import grade_class
 from grader.handin.reading import read_handin
@@ -23,6 +22,7 @@ from tests.course.classroom import (
     CONDITIONING,
     HALF_STEP,
     RIGHT,
+    SETTINGS,
     STEPS,
     edited,
     gradebook,
@@ -100,8 +100,8 @@ def overreaching(course, port):
 
 
 @pytest.fixture(scope="module")
-def graded(pristine, tmp_path_factory):
-    course = Course.open(shutil.copytree(pristine, tmp_path_factory.mktemp("class") / "course"))
+def graded(new_course, tmp_path_factory):
+    course = new_course(SETTINGS)
     course = edited(course, append="limits = {seconds = 0.5, memory_mb = 512}")
     for student, files in untidy(course).items():
         for file, content in files.items():

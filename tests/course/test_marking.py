@@ -23,6 +23,7 @@ from grader.errors import UserError
 from grader.lms.export import export
 from tests.course.classroom import (
     MOMENTUM,
+    SETTINGS,
     edited,
     gradebook,
     grades,
@@ -42,8 +43,8 @@ def answer(course, student, text):
 
 
 @pytest.fixture(scope="module")
-def graded(pristine, tmp_path_factory):
-    course = Course.open(shutil.copytree(pristine, tmp_path_factory.mktemp("graded") / "course"))
+def graded(new_course):
+    course = new_course(SETTINGS)
     for student in ("ada", "Chloé", "007"):
         answer(course, student, "Elle oscille.")
     grade_class(course, "essay")
@@ -69,8 +70,8 @@ def dump(course):
         return list(database.iterdump())
 
 
-def test_two_markers_share_sixty_answers(pristine, tmp_path, grader, page):
-    course = Course.open(shutil.copytree(pristine, tmp_path / "course"))
+def test_two_markers_share_sixty_answers(new_course, tmp_path, grader, page):
+    course = new_course(SETTINGS)
     due = {f"pupil{n:02}": n % 9 / 2 for n in range(60)}
     for n, student in enumerate(due):
         answer(course, student, f"Réponse {n} : $\\beta^2$ <img src=x>")
@@ -120,6 +121,9 @@ def test_two_markers_share_sixty_answers(pristine, tmp_path, grader, page):
     with (tmp_path / "upload" / "grades.csv").open(encoding="utf-8-sig") as file:
         totals = {row["student"]: float(row["total"]) for row in csv.DictReader(file)}
     assert totals == {name: 10 + due.get(name, 0) for name in [*due, "script1", "script2"]}
+    for student, total in totals.items():
+        drawn = (course.results("essay") / "students" / f"{student}.html").read_text("utf-8")
+        assert f'"total">{total:g}/14<'.replace(".", ",") in drawn
     with gradebook(course) as book:
         for n, student in enumerate(due):
             place = "large_beta", "essay", "essay", student
@@ -310,8 +314,8 @@ def test_an_old_copy_of_the_grades_undoes_no_new_score(course):
         grade_class(course, "essay")
 
 
-def test_marks_follow_a_student_whom_moodle_names_later(pristine, tmp_path):
-    course = Course.open(shutil.copytree(pristine, tmp_path / "course"))
+def test_marks_follow_a_student_whom_moodle_names_later(new_course, tmp_path):
+    course = new_course(SETTINGS)
     work = json.dumps(notebook(course, "essay", momentum=MOMENTUM, large_beta="Elle oscille."))
     download = {"Ada L_41_assignsubmission_file/essay.ipynb": work}
     grade_class(course, "essay", zipped(tmp_path / "download.zip", download))

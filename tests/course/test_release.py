@@ -21,6 +21,7 @@ from grader.course import creation, key_helper
 from grader.course.creation import init
 from grader.course.folder import Course
 from grader.course.grading.run import grade
+from grader.course.marking import merging
 from grader.course.rehearsal import rehearse, require_questions, require_signatures
 from grader.course.release import release, remove_unlisted
 from grader.course.settings import parse
@@ -28,9 +29,8 @@ from grader.errors import UserError
 from grader.handin.answers import read_answers
 from grader.i18n import speaking
 from grader.nbgrader import released
-from grader.nbgrader.edits import merge
 from grader.nbgrader.generation import generate
-from grader.nbgrader.notebook import source_notebook
+from grader.nbgrader.notebook import merge, source_notebook
 from grader.nbgrader.script import script
 from tests.course.classroom import (
     RIGHT,
@@ -38,7 +38,6 @@ from tests.course.classroom import (
     edited,
     gradebook,
     hand_in,
-    mark_by_hand,
     nbgrader,
     notebook,
     put,
@@ -325,7 +324,7 @@ def test_a_rewording_reaches_every_form_of_the_kit(course):
 def test_an_instructors_own_question_is_asked_everywhere_and_marked(course):
     def change(order, by_id):
         roles = {"schema_version": 3, "grade": True, "solution": True, "locked": False}
-        own = {"nbgrader": roles | {"grade_id": "cell-1a2b", "points": 3}}
+        own = {"nbgrader": roles | {"grade_id": "why-answer", "points": 3}}
         order.append(nbformat.v4.new_markdown_cell("## Scaling\n\nWhy rescale the axes?"))
         order.append(nbformat.v4.new_markdown_cell("It lowers kappa.", metadata=own))
 
@@ -335,14 +334,20 @@ def test_an_instructors_own_question_is_asked_everywhere_and_marked(course):
     for name in ("quiz.ipynb", "quiz.py", "handout.html"):
         assert kit[name].count("Why rescale the axes?") == 1
         assert "lowers kappa" not in kit[name]
-    assert read_answers(kit["quiz.py"]) == read_answers(kit["quiz.ipynb"]) == {"cell-1a2b": ""}
+    assert read_answers(kit["quiz.py"]) == read_answers(kit["quiz.ipynb"]) == {"why-answer": ""}
 
-    course = edited(course, append="questions = { cell-1a2b = 5 }")
+    course = edited(course, append="questions = { why-answer = 5 }")
     release(course)
-    hand_in(course, "ada", kit["quiz.py"].replace("1a2b]\n", "1a2b]\nIt rounds the bowl.") + RIGHT)
+    hand_in(
+        course,
+        "ada",
+        kit["quiz.py"].replace("why-answer]\n", "why-answer]\nIt rounds the bowl.") + RIGHT,
+    )
     grade(course, "quiz")
-    mark_by_hand(course, "ada", "cell-1a2b", 4.5)
-    grade(course, "quiz")
+    assert "It rounds the bowl." in course.autograded_notebook("quiz", "ada").read_text("utf-8")
+    marks = put(course.root / "marks.csv", "student,item,points,comment\nada,why-answer,4.5,Neat")
+    merging.merge(course, "quiz", [marks])
+    assert "Neat" in (course.results("quiz") / "students" / "ada.html").read_text("utf-8")
     assert totals(course) == {"ada": "14.5"}
     assert "It lowers kappa." in course.source_notebook("quiz").read_text("utf-8")
 
@@ -432,7 +437,7 @@ def test_any_edit_gives_a_script_and_a_handout_or_a_clear_error(pristine, tmp_pa
     with suppress(UserError), speaking("fr"):
         assignment = Course.described(course.root, SETTINGS).assignment("essay")
         stock = source_notebook(assignment, "course")
-        notebook = generate(merge(stock, path).notebook, path).notebook
+        notebook = generate(merge(stock, path)[0], path)[0]
         require_signatures(assignment, notebook, path)
         require_questions(assignment, parts := released.sections(notebook), path)
         text = script(assignment, notebook, stock)

@@ -130,7 +130,7 @@ def test_a_student_sees_what_to_fix_first_beside_their_code(show):
 def test_signs_and_sums_follow_the_points_that_count(show):
     task = assignment()
     convention = exercise("momentum", "failed", 15, 7.5, convention=True)
-    manual, comments = {"sgd": 0, "adam": 20, "large_beta": 0}, {"sgd-answer": "Copied?"}
+    manual, comments = {"sgd": 0, "adam": 20, "large_beta": 0}, {"sgd": "Copied?"}
     page = show(
         feedback_page(mark(task, "ada", convention, LATE, manual=manual, comments=comments))
     )

@@ -13,6 +13,7 @@ from grader.course.grading.publishing import publish
 from grader.course.identity import fold
 from grader.course.marking.pages import Desk, alias
 from grader.course.marking.rows import Row, points_in, read_rows, refuse
+from grader.course.marks import Mark
 from grader.course.schema import did_you_mean
 from grader.course.submissions import read_submissions
 from grader.errors import UserError
@@ -45,9 +46,10 @@ def merge(course: Course, name: str, files: Sequence[Path], replace: bool = Fals
                 if each.points is not None:
                     gradebook.set_score(database, entries[student].grades[item], each.points)
                 if each.comments:
-                    comment = entries[student].comment_on(item)
+                    comment = entries[student].comments[item]
                     texts = [*([] if replace else [comment.manual or ""]), *each.comments]
-                    gradebook.set_comment(database, comment, "\n\n".join(_distinct(texts)))
+                    text = "\n\n".join(_distinct(texts))
+                    gradebook.update(database, "comment", comment.id, manual_comment=text)
         marks = publish(course, desk.assignment, submissions, results)
     scored = sum(each.points is not None for each in given.values())
     waiting = sum(len(mark.unmarked) for mark in marks)
@@ -66,7 +68,7 @@ def _distinct(texts: list[str]) -> Iterator[str]:
 def _collect(
     rows: Iterable[Row], desk: Desk, entries: dict[str, Entry], graded: set[str], replace: bool
 ) -> dict[tuple[str, str], Given]:
-    roll, maxima = _roll(desk, entries), desk.assignment.maxima
+    roll, maxima = _roll(desk.marks), desk.assignment.maxima
     items = {item.casefold(): item for item in maxima} | {item: item for item in maxima}
     given: dict[tuple[str, str], Given] = defaultdict(Given)
     problems = []
@@ -122,19 +124,19 @@ def _require_whole(row: Row, points: str) -> None:
 def _require_same_work(row: Row, desk: Desk, student: str, item: str, entry: Entry) -> None:
     """A line typed without the `work` column is about what `grader marking` last showed."""
     seen = row.cells.get("work") or desk.handed_out.get(f"{alias(entry)} {item}")
-    if seen and seen.casefold() != desk.work(student).stamp(item):
+    if seen and seen.casefold() != desk.stamp(student, item):
         raise UserError(
             f"{student}'s work for {item} has changed since it was given out for marking. Remove "
             "this line, and run `grader marking` again to see the new work."
         )
 
 
-def _roll(desk: Desk, entries: dict[str, Entry]) -> list[dict[str, set[str]]]:
+def _roll(marks: list[Mark]) -> list[dict[str, set[str]]]:
     """Who answers to what: by exact id, by any spelling of an id, then by name."""
     exact, ids, names = (defaultdict[str, set[str]](set) for _kind in range(3))
-    for mark in desk.marks:
+    for mark in marks:
         exact[mark.student].add(mark.student)
-        hidden = alias(entries[mark.student]) if mark.student in entries else ""
+        hidden = mark.entry.id and alias(mark.entry)
         for key in filter(None, (mark.student, mark.identity.id, *mark.identity.aliases, hidden)):
             ids[id_key(key)].add(mark.student)
         names[fold(mark.name)].add(mark.student)

@@ -31,17 +31,15 @@ def write_grades(
         spare = course.spare_path(assignment.name, "grades") / GRADES
         write_if_changed(spare, edited)
         print(f"The earlier {GRADES} is kept as {spare}.", file=sys.stderr)
+    write_if_changed(path, content)
     if digest != _digest(content):
         header, *rows = table
         for student, *values in rows:
             past = history.setdefault(student, {})
             for column, value in zip(header[1:], values, strict=True):
                 past[column] = [*(old for old in past.get(column, []) if old != value), value]
-    write_if_changed(path, content)
-    if digest != _digest(content):
-        write_if_changed(
-            path.with_name(".grades"), json.dumps([_digest(content), history]).encode()
-        )
+        record = json.dumps([_digest(content), history])
+        write_if_changed(path.with_name(".grades"), record.encode())
 
 
 def take_typed(course: Course, assignment: Assignment, database: Connection) -> None:
@@ -94,44 +92,48 @@ def _typed_in(
 ) -> list[tuple[Grade, float]]:
     if any(row.extra) or (row.extra and row.commas):
         raise UserError("it has more cells than the header. Write 2.5, not 2,5.")
-    typed, edited = [], False
-    for item, maximum in assignment.maxima.items():
-        cell, grade = row.cells.get(item.casefold(), ""), entry.grades.get(item)
+    typed, cells = [], {item: row.cells.get(item.casefold(), "") for item in assignment.maxima}
+    for item, cell in cells.items():
         *earlier, written = map(number_in, past.get(item, [""]))
-        value = number_in(cell)
+        value, grade = number_in(cell), entry.grades.get(item)
         if not cell or (value is not None and value == written):
             continue
         if grade is None:
             raise UserError("this hand-in is not graded yet, so it takes no mark.")
-        base = grade.automatic if grade.manual is None else grade.manual
-        present = None if base is None else round(base + (grade.extra or 0), 2)
-        edited |= bool(past) or value != present
+        present = grade.final(grade.automatic)
         if value is not None and value == present:
             continue
-        if not past and (grade.manual is not None or (value is not None and value == base)):
+        if not past and (
+            grade.manual is not None or (value is not None and value == grade.automatic)
+        ):
             continue  # With no record of what was written, formgrader is taken to be newer.
         if value is not None and value in earlier:
             raise UserError(
                 f"{item} is back at {value:g}, as if a spreadsheet had saved an old copy. If you "
                 "mean it, enter it in formgrader or with `grader marks`."
             )
-        points = points_in(cell, maximum)
-        if points != present:
+        if (points := points_in(cell, assignment.maxima[item])) != present:
             if grade.manual is not None and present != written:
                 raise UserError(f"{item} is {points:g} here, and {present:g} in the gradebook.")
             typed.append((grade, points))
-    scores = sum(number_in(row.cells.get(item.casefold(), "")) or 0 for item in assignment.maxima)
-    penalty = number_in(row.cells.get("late_penalty", "")) or 0
-    for column in ("total", "late_penalty") if past else ():
-        known = [*map(number_in, filter(None, past.get(column, [])))]
-        if edited and column == "total":  # Whoever types a mark may add up the row again.
-            known += [round(scores, 2), round(scores - penalty, 2)]
-        if (cell := row.cells.get(column)) and number_in(cell) not in known:
+    if past:
+        _require_computed(row, cells, past)
+    return typed
+
+
+def _require_computed(row: Row, scores: dict[str, str], past: dict[str, list[str]]) -> None:
+    """Whoever types a mark may add up the row again. Any other new total was meant as a mark."""
+    known = {column: [number_in(old) for old in olds if old] for column, olds in past.items()}
+    numbers = {item: number_in(cell) or 0 for item, cell in scores.items() if cell}
+    if any(number not in known.get(item, []) for item, number in numbers.items()):
+        added, penalty = sum(numbers.values()), number_in(row.cells.get("late_penalty", "")) or 0
+        known["total"] += [round(added, 2), round(added - penalty, 2)]
+    for column in ("total", "late_penalty"):
+        if (cell := row.cells.get(column)) and number_in(cell) not in known.get(column, []):
             raise UserError(
                 f"{column} is computed. Type the mark under an exercise or question, as 2.5 and "
                 "not 2,5."
             )
-    return typed
 
 
 def _record(grades: Path) -> tuple[str, History]:

@@ -73,9 +73,9 @@ def _exercise(mark: Mark, name: str, result: ExerciseResult | None) -> Card:
 
 
 def _question(mark: Mark, name: str, question: Section | None) -> Card:
-    card, answer = _card(mark, name, None), mark.answers.get(name)
+    card, answer = _card(mark, name, None), mark.graded.answers.get(name)
     # A result of the first release kept neither code nor answers.
-    is_known = name in mark.unanswered or any(each.code for each in mark.result.exercises)
+    is_known = name in mark.graded.unanswered or any(each.code for each in mark.result.exercises)
     remarks = []
     if card.points is None:
         remarks.append(_("Not marked yet, so the total does not count it."))

@@ -1,5 +1,10 @@
 """Writes what results/NAME/ shows of a class: grades.csv, index.html and a page a student."""
 
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from grader.content.handout import Section
@@ -15,6 +20,9 @@ INDEX = "index.html"
 STUDENTS = "students"
 _LAYOUT = 2
 """Raise it when the pages change, so that those of an earlier version are drawn again."""
+_WORTH_A_FORK = 50
+
+Drawing = tuple[Path, Callable[[], bytes]]
 
 
 def student_page(course: Course, mark: Mark) -> Path:
@@ -35,30 +43,45 @@ def write_results(course: Course, assignment: Assignment, marks: list[Mark]) -> 
     questions = questions_of(course, assignment)
     common = fingerprint(_LAYOUT, assignment, questions)
     written = {path.stem: path.stat().st_mtime_ns for path in folder.glob("*.json")}
-    states = [
-        fingerprint(
-            common,
-            written.get(mark.student),
-            vars(mark) | {"assignment": None, "result": mark.withheld},
-        )
-        for mark in marks
-    ]
-    stamp = folder / ".pages"
+    states = [fingerprint(common, written.get(m.student), m, m.withheld) for m in marks]
+    stamp, pages = folder / ".pages", [student_page(course, mark) for mark in marks]
     drawn = set(stamp.read_text("ascii", "replace").split()) if stamp.exists() else set()
-    pending = [
-        mark
-        for mark, state in zip(marks, states, strict=True)
-        if state not in drawn or not student_page(course, mark).exists()
-    ]
+    found = set((folder / STUDENTS).glob("*.html"))
+    pending = {
+        page: mark
+        for page, mark, state in zip(pages, marks, states, strict=True)
+        if state not in drawn or page not in found
+    }
     if not pending and len(drawn) == len(states) and (folder / INDEX).exists():
         return
     from grader.course.pages.feedback import feedback_page
     from grader.course.pages.overview import class_page
 
     stamp.unlink(missing_ok=True)
-    for stale in set((folder / STUDENTS).glob("*.html")) - {student_page(course, m) for m in marks}:
+    for stale in found.difference(pages):
         stale.unlink()
-    for mark in pending:
-        write_if_changed(student_page(course, mark), feedback_page(mark, questions))
-    write_if_changed(folder / INDEX, class_page(assignment, marks))
+    drawings = {page: partial(feedback_page, mark, questions) for page, mark in pending.items()}
+    _draw([(folder / INDEX, partial(class_page, assignment, marks)), *drawings.items()])
     stamp.write_text("\n".join(states))
+
+
+def _draw(pages: list[Drawing]) -> None:
+    """Where it is safe to fork, a second process draws some. If it fails, this one says why."""
+    if sys.platform == "linux" and threading.active_count() == 1 and len(pages) > _WORTH_A_FORK:
+        cut = len(pages) * 2 // 5  # The first is the class's, which takes longest.
+        if not (helper := os.fork()):
+            try:
+                _write(pages[cut:])
+                os._exit(0)
+            finally:
+                os._exit(1)
+        try:
+            _write(pages[:cut])
+        finally:
+            pages = pages[cut:] if os.waitpid(helper, 0)[1] else []
+    _write(pages)
+
+
+def _write(pages: list[Drawing]) -> None:
+    for path, draw in pages:
+        write_if_changed(path, draw())
