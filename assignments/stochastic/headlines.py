@@ -36,7 +36,7 @@ def _cases() -> list[Case]:
     return [Case(steps=_steps(model.signed_rows()), eta0=ETA0, tau=TAU)]
 
 
-def _data(*outputs: Array) -> Arguments:
+def _data() -> Arguments:
     """With the runs of the right schedule and of the known mistakes, which spares most training."""
     from grader.author.marking import marking
     from grader.author.stubs import reference_function

@@ -26,9 +26,8 @@ def public_key(name: str) -> Key:
     published, data = [], {}
     for check in exercise.checks:
         if headline := check.headline:
-            runs = [_sample(name, check.id, case, headline.probe) for case in headline.cases()]
-            data[check.id] = headline.data(*(run.expected for run in runs))
-            published += runs
+            published += (_sample(name, check.id, c, headline.probe) for c in headline.cases())
+            data[check.id] = headline.data()
     parameters = inspect.signature(reference).parameters.values()
     defaults = {p.name: p.default for p in parameters if isinstance(p.default, int | float)}
     key = Key(seeded_samples(exercise, PUBLIC_SEED), published, data, defaults, [], [], np.empty(0))

@@ -47,8 +47,8 @@ class Headline:
     probe: Probe
     cases: Callable[[], Iterable[Case]]
     read: Callable[[Sequence[Trial], Arguments], Reading]
-    data: Callable[..., Arguments] = lambda *outputs: {}
-    """What else `read` needs, given the oracle's outputs. The key holds it, and no worker."""
+    data: Callable[[], Arguments] = dict
+    """What else `read` needs. The key holds it, and no worker."""
 
 
 @dataclass(frozen=True)
