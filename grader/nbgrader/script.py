@@ -36,7 +36,8 @@ def script(assignment: Assignment, notebook: Notebook, stock: Notebook) -> str:
         elif added := _added(cell, ours.get(cell["id"], ""), asked):
             above.append(added)
     rest = [f"{part}\n" for part in above]
-    return "\n\n".join(filter(None, [text, *rest, as_script(questions)]))
+    whole = "\n\n".join(filter(None, [text, *rest, as_script(questions)]))
+    return whole.replace("\0", "")  # Python refuses it even in a comment.
 
 
 def _added(cell: Cell, stock: str, asked: str) -> str:

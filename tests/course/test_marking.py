@@ -228,13 +228,16 @@ def test_a_mark_for_work_that_has_changed_is_refused(course, tmp_path, page):
 
 
 def test_any_file_gives_its_own_marks_or_a_clear_error(course):
-    students = {"ada": "ada", " ADA": "ada", "7": "007", "Chloé": "Chloé", "ad": None, "": None}
-    points = {"1": 1, "2,5": 2.5, "0": 0, "": None, "-1": None, "1e9": None, "²": None, "=1": None}
-    line = st.tuples(st.sampled_from(list(students)), st.sampled_from(list(points)))
-    noise = st.one_of(st.just(""), st.text('";,\t\r\n\0é 5', max_size=4))
+    students = {"ada": "ada", " ADA": "ada", "7": "007", "Chloé": "Chloé"}
+    points = {"1": 1, "2,5": 2.5, "0": 0, "3.25": 3.25, "2,5 good": None}
+    # Mostly sound cells, or hardly any file would be taken.
+    who = st.sampled_from([*students] * 5 + ["ad", "", "70"])
+    line = st.tuples(who, st.sampled_from([*points] * 5 + ["", "-1", "1e9", "²", "=1"]))
+    noise = st.sampled_from(["", "Bien"]) | st.text('";,\t\r\n\0é 5', max_size=4)
+    tails = st.just(b"") | st.binary(max_size=2)
 
-    @settings(max_examples=80)
-    @given(st.lists(line, max_size=3), st.sampled_from(",;\t"), noise, st.binary(max_size=2))
+    @settings(max_examples=100)
+    @given(st.lists(line, max_size=3), st.sampled_from(",;\t"), noise, tails)
     def check(lines, separator, comment, tail):
         rows = [HEADER.strip().split(","), *([who, "large_beta", p, comment] for who, p in lines)]
         before, had = dump(course), manual(course)
@@ -243,12 +246,11 @@ def test_any_file_gives_its_own_marks_or_a_clear_error(course):
         except UserError as error:
             assert "marks0.csv" in str(error) and dump(course) == before
             return
-        meant = {students[who]: {"large_beta": points[p]} for who, p in lines if p}
-        if '"' in comment:  # It may take the lines below it in.
-            said = [(students[who], {"large_beta": points[p]}) for who, p in lines]
-            assert all(mark in said or mark in had.items() for mark in manual(course).items())
+        meant = [(students.get(who), {"large_beta": points.get(p)}) for who, p in lines if p]
+        if '"' in comment:  # It may take in the lines below it.
+            assert all(mark in meant or mark in had.items() for mark in manual(course).items())
         else:
-            assert manual(course) == had | meant
+            assert manual(course) == had | dict(meant)
 
     check()
 
@@ -302,6 +304,45 @@ def test_what_cannot_be_taken_from_the_grades_stays_there(course, row, cause):
     with pytest.raises(UserError, match=rf"grades.csv, line \d: .*{cause}"):
         grade_class(course, "essay")
     assert (path.read_bytes(), dump(course)) == (typed, before)
+
+
+def test_any_typing_in_the_grades_gives_those_marks_or_a_clear_error(course):
+    path, empty = course.results("essay") / "grades.csv", course.gradebook.read_bytes()
+    cells = {"": None, "2": 2, " 3.5": 3.5, "2,5": 2.5, "0": 0, "11": None, "x": None, '"': None}
+    typed = st.sampled_from(["", "", "2", *cells])
+
+    @settings(max_examples=100)
+    @given(st.permutations(["ada", "Chloé", "007"]), st.tuples(*[typed] * 3), st.sampled_from(",;"))
+    def check(students, marks, separator):
+        put(course.gradebook, empty)
+        rows = [[who, "10", mark, "10"] for who, mark in zip(students, marks, strict=True)]
+        header = ["student", "momentum", "large_beta", "total"]
+        put(path, "\n".join(map(separator.join, [header, *rows])))
+        try:
+            found = manual(course)
+        except UserError as error:
+            assert "grades.csv, line" in str(error) and course.gradebook.read_bytes() == empty
+            return
+        assert found == {who: {"large_beta": cells[mark]} for who, _, mark, _ in rows if mark}
+
+    check()
+
+
+def test_a_renamed_column_of_the_grades_is_named(course, capsys):
+    type_in(course, "large_beta", "Large beta")
+    type_in(course, "ada,10,,10", "ada,10,3,10")
+    assert manual(course) == {}
+    assert "not read: 'large beta'" in capsys.readouterr().err
+
+
+def test_an_unpenalised_total_is_not_passed_over(course):
+    late = "points = 10\ndue = 2027-02-01\nlate.percent_per_day = 10"
+    answer(course, "dan", "Elle oscille.")
+    put(course.submitted("essay", "dan") / "timestamp.txt", "2027-02-02 08:00:00 UTC")
+    grade_class(course := edited(course, "points = 10", late), "essay")
+    type_in(course, "dan,10,,1,9", "dan,10,,1,10")
+    with pytest.raises(UserError, match="total is computed"):
+        manual(course)
 
 
 def test_an_old_copy_of_the_grades_undoes_no_new_score(course):

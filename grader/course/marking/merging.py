@@ -12,7 +12,7 @@ from grader.course.folder import Course
 from grader.course.grading.publishing import publish
 from grader.course.identity import fold
 from grader.course.marking.pages import Desk, alias
-from grader.course.marking.rows import Row, points_in, read_rows, refuse
+from grader.course.marking.rows import Row, points_in, read_rows, refuse, unread_columns
 from grader.course.marks import Mark
 from grader.course.schema import did_you_mean
 from grader.course.submissions import read_submissions
@@ -54,9 +54,8 @@ def merge(course: Course, name: str, files: Sequence[Path], replace: bool = Fals
     scored = sum(each.points is not None for each in given.values())
     waiting = sum(len(mark.unmarked) for mark in marks)
     print(f"{name}: marks taken in: {scored}. Written answers still to mark: {waiting}.")
-    filled = {title for row in rows for title, cell in row.cells.items() if cell}
-    if unread := sorted(filled - {"student", "item", "points", "work", *_COMMENTS}):
-        print(f"Columns not read: {', '.join(map(repr, unread))}. Comments go under 'comment'.")
+    if unread := unread_columns(rows, ["student", "item", "points", "work", *_COMMENTS]):
+        print(f"Columns not read: {unread}. Comments go under 'comment'.")
 
 
 def _distinct(texts: list[str]) -> Iterator[str]:

@@ -50,6 +50,12 @@ def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
     raise UserError(f"{path} has no header line with the columns {', '.join(columns)}.")
 
 
+def unread_columns(rows: list[Row], read: Collection[str]) -> str:
+    """Those that have something in them. Empty if there are none."""
+    filled = {title for row in rows for title, cell in row.cells.items() if cell}
+    return ", ".join(map(repr, sorted(filled - {title.casefold() for title in read})))
+
+
 def _as_typed(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from reading a formula."""
     return re.sub(r"^'(?=\s*[-=+@])", "", cell).replace("\r\n", "\n").strip()

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from grader.course.folder import GRADES, Course, write_if_changed
-from grader.course.marking.rows import Row, number_in, points_in, read_rows, refuse
+from grader.course.marking.rows import Row, number_in, points_in, read_rows, refuse, unread_columns
 from grader.course.settings import Assignment
 from grader.course.submissions import read_submissions
 from grader.errors import UserError
@@ -83,6 +83,8 @@ def take_typed(course: Course, assignment: Assignment, database: Connection) -> 
     refuse(problems, outcome)
     for grade, points in typed.items():
         gradebook.set_score(database, grade, points - (grade.extra or 0))
+    if unread := unread_columns(rows, ["student", *assignment.maxima, "late_penalty", "total"]):
+        print(f"Columns of {GRADES} not read: {unread}.", file=sys.stderr)
     if typed:
         print(f"Marks typed into {GRADES}, now in the gradebook: {len(typed)}.", file=sys.stderr)
 
