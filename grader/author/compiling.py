@@ -30,7 +30,8 @@ from grader.author.trials import (
 from grader.content.exercise import Check, Exercise
 from grader.judge import difference
 from grader.judge.key import PUBLIC_SEED, Key, Keys, Sample, restore
-from grader.judge.parts import PartedAnswer, read
+from grader.judge.parts import PartedAnswer
+from grader.judge.values import read
 from grader.worker import plain, wire
 from grader.worker.messages import Arguments, Array, Failure, Function
 

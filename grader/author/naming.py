@@ -4,7 +4,7 @@ import ast
 import re
 from typing import Any
 
-from grader.judge.parts import Table
+from grader.judge.values import Table
 
 _STATED = re.compile(r"(?i)\b(?:return|renvo)\w*(?: \w+){0,2} `?\((\w+(?:, \w+)+)\)")
 """As in "Return the pair (loss, gradient)": students know the parts by these names."""

@@ -45,8 +45,8 @@ class Diagnosis:
 
 def mistake_names(key: Key) -> list[str]:
     """Every name that a result may give to a mistake, under this key."""
-    general = [*symptom_names(key), *(patterns.NAMES if key.seeded[0].parted else ())]
-    return list(dict.fromkeys([*(each.name for each in key.mistakes), *general, *failure_names()]))
+    names = [*(each.name for each in key.mistakes), *symptom_names(key), *failure_names()]
+    return list(dict.fromkeys(names))
 
 
 def diagnose(exercise: Exercise, evidence: Evidence, figure: str) -> Diagnosis:
@@ -75,10 +75,8 @@ def _by_parts(exercise: Exercise, evidence: Evidence, known: list[Known]) -> Dia
         failure = evidence.failures[0]
         seen = describe_failure(failure)
         if failure.kind == "raised":
-            given = _("The input was: {arguments}").format(
-                arguments=difference.inputs(failed[0].sample.arguments)
-            )
-            seen = f"{seen}\n{given}"
+            given = difference.inputs(failed[0].sample.arguments)
+            seen += "\n" + _("The input was: {arguments}").format(arguments=given)
         cause = _failure_symptoms(evidence) or name_failure(failure)
         is_whole = False
     else:

@@ -6,8 +6,8 @@ import numpy as np
 
 from grader.content.wording import contrast
 from grader.i18n import _
-from grader.judge.parts import PartedAnswer, Piece, Raised, Table, read, shown
-from grader.judge.patterns import form_of, items_of
+from grader.judge.parts import PartedAnswer, Piece
+from grader.judge.values import Raised, Table, form_of, items_of, read, shown
 from grader.worker.messages import Arguments
 
 

@@ -1,7 +1,6 @@
 """Compares a result of any plain shape with the expected one, part by part.
 
-Lists, tuples, arrays and tensors with the same numbers are equal. The trees come from a student's
-process, so they are read into plain stand-ins: nothing is imported, and no code runs.
+Lists, tuples, arrays and tensors with the same numbers are equal.
 """
 
 import math
@@ -18,120 +17,14 @@ import numpy as np
 from grader.i18n import _
 from grader.judge.comparison import MALFORMED, NO_VALUE, Answer, trace_of
 from grader.judge.key import Sample
+from grader.judge.values import Raised, Table, Thing, hashable, numbers, read, spelt
 from grader.worker.messages import Failure
-from grader.worker.plain import Tree, result_in
+from grader.worker.plain import result_in
 
 # A value that cancels to nearly zero keeps the rounding error of its larger neighbours.
 _FLOOR_SHARE = 0.1
-_SHOWN_VALUES = 16
-_SHOWN_CHARACTERS = 200
-
-
-@dataclass(frozen=True)
-class Table:
-    """A DataFrame, or a Series as one column without a name."""
-
-    index: list[Any]
-    names: list[Any] | None
-    columns: list[Any]
-
-
-@dataclass(frozen=True)
-class Thing:
-    """What has a name and no values, such as a function or a random generator."""
-
-    text: str
-
-
-@dataclass(frozen=True)
-class Raised:
-    name: str
-
-
-def read(tree: Tree) -> Any:
-    match tree:
-        case np.ndarray() if tree.size or math.prod(filter(None, tree.shape)) < 10**6:
-            return tree
-        case None | int() | float() | str():
-            return tree
-        case ["list", *items]:
-            return [read(item) for item in items]
-        case ["tuple", *items]:
-            return tuple(read(item) for item in items)
-        case ["set" | "frozenset", *items]:
-            return frozenset(hashable(read(item)) for item in items)
-        case ["dict", keys, values]:
-            return {hashable(read(k)): read(v) for k, v in zip(keys, values, strict=True)}
-        case ["array", _, items] | ["scalar" | "timedelta" | "bytes", items] | ["tensor", items, _]:
-            return read(items)
-        case ["Series", [index, _], _, column]:
-            return _table(index, None, [column])
-        case ["DataFrame", [index, _], names, columns]:
-            return _table(index, list(hashable(read(names))), columns)
-        case ["date" | "datetime", str(text)]:
-            return text.removesuffix("T00:00:00")
-        case ["sparse", [_, _, array]]:
-            return read(array)
-        case ["range", [_, int(start), int(stop), int(step)]]:
-            return Thing(f"range({start}, {stop}, {step})")
-        case ["partial", _]:
-            return Thing("partial")
-        case ["raises", str(name)]:
-            return Raised(name)
-        case ["code", str(name), str(source), _]:
-            return Thing(source.partition(" = ")[2] if name == "function" else name)
-        case ["object" | "import" | "path", str(name)]:
-            return Thing(re.sub(r"[^\w./-]", ".", name))
-        case [str(kind), _] if kind.endswith(("Generator", "RandomState", "Random")):
-            return Thing("Generator")
-    raise ValueError("No probe returns this.")
-
-
-def _table(index: Tree, names: list[Any] | None, columns: Tree) -> Table:
-    def column(tree: Tree) -> Any:
-        values = read(tree[0])
-        if isinstance(values, np.ndarray):
-            return values
-        # pandas has several spellings of a missing value.
-        items = [None if hashable(item) == "nan" and item != "nan" else item for item in values]
-        found = numbers([math.nan if item is None else item for item in items])
-        return items if found is None else found
-
-    table = Table(list(hashable(read(index[0]))), names, [column(each) for each in columns])
-    if len(columns) != (1 if names is None else len(names)) or any(
-        len(each) != len(table.index) for each in table.columns
-    ):
-        raise ValueError("No table has this shape.")
-    return table
-
-
-def hashable(value: Any) -> Any:
-    """Equal for values that differ only in their container's type, or by rounding."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
-        return tuple(map(hashable, value))
-    if isinstance(value, dict):
-        return frozenset((key, hashable(item)) for key, item in value.items())
-    if isinstance(value, Table):
-        return hashable([value.index, value.names, value.columns])
-    if isinstance(value, float) and not value.is_integer():
-        return "nan" if math.isnan(value) else float(f"{value:.9g}")
-    return value
-
-
-def numbers(value: Any) -> Any:
-    """The value as one numeric array, or None if it is no such thing."""
-    if isinstance(value, Table):
-        array = numbers(value.columns)
-        return array if array is None else array[0] if value.names is None else array.T
-    if not isinstance(value, np.ndarray | list | tuple | int | float):
-        return None
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        return None
-    return array if array.dtype.kind in "biufc" else None
+_FORGED = (*MALFORMED, KeyError, RecursionError)
+"""What a forged reply may raise. It is merely wrong, and no fault of ours."""
 
 
 def agreeing(expected: Any, obtained: Any, rtol: float, atol: float = 0) -> Any:
@@ -256,6 +149,23 @@ def _as_one_array(expected: Any, is_nested: bool) -> Any:
     return None if has_tuples and array is not None and array.dtype.kind == "f" else array
 
 
+def _reorderings(expected: Table, table: Table) -> Iterator[Table]:
+    """The table's rows in the expected order: by their index or, if that only counts, a column."""
+    if hashable(table.columns) == hashable(expected.columns):
+        return
+    is_counted = expected.index == table.index == list(range(len(table.index)))
+    columns = zip(expected.columns, table.columns, strict=True)
+    for one, other in map(hashable, columns if is_counted else [(expected.index, table.index)]):
+        if len(set(one)) == len(other) and set(one) == set(other):
+            places = {key: n for n, key in enumerate(other)}
+            order = [places[key] for key in one]
+            moved = [
+                c[order] if isinstance(c, np.ndarray) else [c[n] for n in order]
+                for c in table.columns
+            ]
+            yield Table(expected.index, table.names, moved)
+
+
 @lru_cache(maxsize=1024)
 def _expected(data: bytes) -> Any:
     return read(result_in(np.frombuffer(data)))
@@ -268,44 +178,29 @@ class PartedAnswer(Answer):
     def expected(self) -> Any:
         return _expected(self.sample.expected.tobytes())
 
+    @property
+    def obtained(self) -> Any:
+        outcome = self.outcome
+        return Raised(outcome.name) if isinstance(outcome, Failure) else read(result_in(outcome))
+
     @cached_property
     def pieces(self) -> list[Piece]:
-        try:
-            if isinstance(self.outcome, Failure):
-                obtained = Raised(self.outcome.name)
-            else:
-                obtained = read(result_in(self.outcome))
-            return list(_pieces(self.sample, "", "", self.expected, obtained))
-        except (*MALFORMED, KeyError, RecursionError):
-            # The reply was forged, which must not pass for a fault of ours.
-            return [Piece(self.sample, "", "", self.expected, Thing("object"))]
+        with suppress(*_FORGED):
+            return list(_pieces(self.sample, "", "", self.expected, self.obtained))
+        return [Piece(self.sample, "", "", self.expected, Thing("object"))]
 
     @cached_property
     def aligned(self) -> list[Piece]:
         """The pieces with a table's rows in the right order, so that one fault shows as one."""
-        expected = self.expected
-        if self.right or isinstance(self.outcome, Failure) or not isinstance(expected, Table):
-            return self.pieces
-        with suppress(*MALFORMED, KeyError, AttributeError, RecursionError):
-            table = read(result_in(self.outcome))
-            if hashable(table.columns) == hashable(expected.columns):
-                return self.pieces
-            is_counted = expected.index == table.index == list(range(len(table.index)))
-            keys = zip(expected.columns, table.columns, strict=True)
-            for one, other in keys if is_counted else [(expected.index, table.index)]:
-                one, other = hashable(one), hashable(other)
-                if len(set(one)) == len(other) and set(one) == set(other):
-                    order = list(map({key: n for n, key in enumerate(other)}.__getitem__, one))
-                    columns = [
-                        np.asarray(each)[order]
-                        if isinstance(each, np.ndarray)
-                        else [each[n] for n in order]
-                        for each in table.columns
-                    ]
-                    aligned = Table(expected.index, table.names, columns)
-                    pieces = list(_pieces(self.sample, "", "", expected, aligned))
-                    is_order = all(piece.right for piece in pieces)
-                    return [Piece(self.sample, "", "", expected, table)] if is_order else pieces
+        if not self.right and isinstance(self.expected, Table):
+            with suppress(*_FORGED, AttributeError):
+                for table in _reorderings(self.expected, self.obtained):
+                    pieces = list(_pieces(self.sample, "", "", self.expected, table))
+                    if all(piece.right for piece in pieces):
+                        return [Piece(self.sample, "", "", self.expected, self.obtained)]
+                    # If it spoils a column that was right, it is another column that has moved.
+                    if all(a.right <= b.right for a, b in zip(self.pieces, pieces, strict=False)):
+                        return pieces
         return self.pieces
 
     @cached_property
@@ -344,50 +239,4 @@ def _trace(piece: Piece) -> float:
         expected = np.abs(piece.expected + 0.0) if piece.comparable else np.ones(1)
         shape = math.sqrt(values.ndim + sum(values.shape[:1]))
         return trace_of(values.astype(float), np.nan_to_num(expected, posinf=0)) + shape
-    return zlib.crc32(_spelt(hashable(piece.obtained)).encode()) / 2**16
-
-
-def _spelt(value: Any) -> str:
-    """The same in every process, which the order of a set is not."""
-    if isinstance(value, frozenset):
-        return f"{{{sorted(map(_spelt, value))}}}"
-    if isinstance(value, tuple):
-        return f"({','.join(map(_spelt, value))})"
-    return f"{value + 0.0:.6g}" if isinstance(value, float) or value in (0, 1) else ascii(value)
-
-
-def shown(value: Any) -> str:
-    """A short spelling, in Python's own words."""
-    text = _shown(value)
-    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
-
-
-def _shown(value: Any) -> str:
-    def each(items: Any) -> str:
-        return ", ".join(map(_shown, list(items)[:_SHOWN_CHARACTERS]))
-
-    match value:
-        case np.ndarray() if value.size > _SHOWN_VALUES or (value.ndim > 1 and not value.size):
-            return f"array(shape={value.shape})"
-        case np.ndarray():
-            return _shown(value.tolist())
-        case list():
-            return f"[{each(value)}]"
-        case tuple():
-            return f"({each(value)})"
-        case frozenset():
-            return f"{{{each(sorted(value, key=_spelt))}}}" if value else "set()"
-        case dict():
-            return f"{{{', '.join(f'{_shown(k)}: {_shown(v)}' for k, v in value.items())}}}"
-        case Table(index, None, [column]):
-            return f"Series({_shown(column)}, index={_shown(index)})"
-        case Table(index, names, columns) if len(index) * len(columns) <= _SHOWN_VALUES:
-            content = dict(zip(names or [], columns, strict=True))
-            return f"DataFrame({_shown(content)}, index={_shown(index)})"
-        case Table(index, names, _):
-            return f"DataFrame(columns={_shown(names)}, len={len(index)})"
-        case Thing(text) | Raised(text):
-            return text
-        case float() | complex():
-            return f"{value:.6g}"
-    return repr(value)
+    return zlib.crc32(spelt(hashable(piece.obtained)).encode()) / 2**16

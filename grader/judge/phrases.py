@@ -80,6 +80,7 @@ PARTIAL = {
         N_("{part} is off by {offset}"),
         N_("Look for a stray or missing term, or a count that starts elsewhere."),
     ),
+    "clipped": (N_("{part} is clipped at {limit}"), N_("The formula has no such limit.")),
     "wrong_form": (N_("{part} has the wrong form"), _FORM),
     "wrong_shape": (N_("{part} has the wrong shape"), N_("Look at the axis of each operation.")),
     "reordered": (N_("{part} has the right items in another order"), _ORDER),
