@@ -10,7 +10,7 @@ import numpy as np
 from grader.author.general import general_mistakes
 from grader.author.marking import Mistake, marking
 from grader.author.stubs import reference_function
-from grader.author.trials import Row, answers, check_generator, outcome, with_rows
+from grader.author.trials import Row, answers, generator, outcome, with_rows
 from grader.content import catalog
 from grader.content.exercise import Case, Exercise
 from grader.errors import GraderError, UserError
@@ -82,7 +82,7 @@ def require_current_public_key(name: str) -> None:
 def seeded_samples(exercise: Exercise, seed: int) -> list[Sample]:
     samples = []
     for check in exercise.checks:
-        if isinstance(cases := check.cases(check_generator(exercise.id, check.id, seed)), Case):
+        if isinstance(cases := check.cases(generator(exercise.id, check.id, seed)), Case):
             raise GraderError(f"{exercise.id}, check {check.id}: return the cases in a list.")
         for case in cases:
             sample = _sample(exercise.id, check.id, case, exercise.probe)

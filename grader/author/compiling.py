@@ -15,21 +15,14 @@ import numpy as np
 
 from grader.author.blame import Slip, require
 from grader.author.exercise_file import Authored, Cases
+from grader.author.marking import Marking
 from grader.author.mutations import Mutator
 from grader.author.naming import field_names, item_names
 from grader.author.shipping import shipped
-from grader.author.trials import (
-    Row,
-    answering,
-    answers,
-    check_generator,
-    outcome,
-    unheard,
-    with_rows,
-)
+from grader.author.trials import Row, answering, answers, generator, outcome, unheard, with_rows
 from grader.content.exercise import Check, Exercise
 from grader.judge import difference
-from grader.judge.key import PUBLIC_SEED, Key, Keys, Sample, restore
+from grader.judge.key import PUBLIC_SEED, Key, Sample, restore
 from grader.judge.parts import PartedAnswer
 from grader.judge.values import read
 from grader.worker import plain, wire
@@ -78,7 +71,7 @@ def compiled(authored: Authored) -> Exercise:
 
 def with_mutants(authored: Authored, exercise: Exercise) -> Exercise:
     """Its public key then names the slips that small changes to the solution stand for."""
-    key = Key.of(restore(Keys.public().path(exercise.id), exercise.public_key))
+    key = Key.of(restore(authored.path, exercise.public_key))
     with answering(exercise):
         rows = Mutator(authored.source, exercise, key, authored.defaults).rows()
     return replace(exercise, public_key=with_rows(key, rows).to_bytes())
@@ -103,12 +96,11 @@ def build_key(authored: Authored, exercise: Exercise, seed: int) -> Key:
         if authored.oracle:
             cause = "The oracle disagrees with the solution."
             _require_agreement(authored, exercise, samples, authored.oracle, cause)
-        rows = []
+        rows, made = [], Marking().making
         for mistake in authored.mistakes:
-            assert mistake.wrap
             with authored.blamed():
-                wrong = mistake.wrap(authored.solution)
-                rows.append(Row([mistake], list(answers(exercise, wrong, samples))))
+                found = answers(exercise, made([mistake], authored.solution), samples)
+                rows.append(Row([mistake], list(found)))
     defaults = {} if authored.use else authored.defaults
     numbers = {name: value for name, value in defaults.items() if type(value) in (int, float)}
     return with_rows(Key(samples, [], {}, numbers, [], [], np.empty(0)), rows)
@@ -120,7 +112,7 @@ def _title(cases: Cases) -> str:
 
 
 def _cases(authored: Authored, check: Cases, seed: int) -> list[Arguments]:
-    rng = check_generator(authored.id, check.__name__, seed)
+    rng = generator(authored.id, check.__name__, seed)
     # A check that draws from a library's global generator is repeatable too.
     number = int(rng.integers(2**32))
     random.seed(number)
@@ -177,7 +169,9 @@ def _floats(tree: Any) -> list[Array]:
 
 
 def _sample(authored: Authored, exercise: Exercise, check: str, case: Arguments) -> Sample:
-    with authored.blamed(f"In the check {check}, with {difference.inputs(case)}:"):
+    with authored.blamed(f"In the check {check}:"):
+        given = difference.inputs(case)
+    with authored.blamed(f"In the check {check}, with {given}:"):
         try:
             expected = plain.call(authored.solution, case, **exercise.calling)
         except Exception as error:

@@ -51,7 +51,7 @@ def rewritten(tree: Any, edits: dict[Any, Any]) -> Any:
     if tree in edits:
         return rewritten(edits[tree], {old: new for old, new in edits.items() if old is not tree})
     made: Any = type(tree)(**{k: rewritten(v, edits) for k, v in ast.iter_fields(tree)})
-    made.lineno = made.col_offset = 1
+    made.lineno = made.end_lineno = made.col_offset = made.end_col_offset = 1
     return made
 
 

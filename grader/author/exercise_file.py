@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -59,20 +58,20 @@ def exercise(
         A decorator. It returns the solution, with `.mistake(title, why)` to declare wrong ones.
     """
     require(not misplaced, "Write @exercise(points=10, checks=[...]), with these names.")
-    require(_is_number(points) and 0 < points < 10**6, "points= takes a positive number.")  # type: ignore[operator]
+    require(points and _is_amount(points), "points= takes a positive number.")
     require(
         isinstance(checks, list | tuple | dict) and checks and all(map(inspect.isfunction, checks)),
         "checks= takes a list of functions, without calling them: checks=[ordinary, huge].",
     )
     weights = dict(checks) if isinstance(checks, Mapping) else dict.fromkeys(checks, 1.0)
-    require(all(_is_number(w) and w > 0 for w in weights.values()), "A weight must be positive.")
+    require(all(_is_amount(w) and w for w in weights.values()), "A weight must be positive.")
     names = {check.__name__ for check in checks if check.__name__.isidentifier()}
     require(len(names) == len(checks), "Each check must be a def with a name of its own.")
     for name, texts in {"hints": hints, "imports": imports, "data": data}.items():
         is_list = isinstance(texts, list | tuple) and all(isinstance(t, str) for t in texts)
         require(is_list, f'{name}= takes a list of strings: {name}=["..."].')
     for name, value in {"rtol": rtol, "atol": atol}.items():
-        require(value is None or (_is_number(value) and value >= 0), f"{name}= takes a number.")
+        require(value is None or _is_amount(value), f"{name}= takes a number.")
     require(
         use is None or (inspect.isfunction(use) and inspect.signature(use).parameters),
         "use= takes a function, whose first parameter is the student's function or class.",
@@ -95,11 +94,9 @@ def exercise(
     libraries = sorted(set(libraries) - _ALWAYS_ALLOWED)
 
     def declare(solution: Any) -> Any:
-        is_class = inspect.isclass(solution)
-        require(
-            is_class or inspect.isfunction(inspect.unwrap(solution)),
-            "Put @exercise above a def or a class.",
-        )
+        is_class, inner = inspect.isclass(solution), inspect.unwrap(solution)
+        is_plain = inspect.isfunction(inner) and not inspect.iscoroutinefunction(inner)
+        require(is_class or is_plain, "Put @exercise above a plain def or a class.")
         require(_is_name(solution.__name__), "Name an exercise with ASCII letters, digits and _.")
         require(use or not is_class, "A class needs use=, a function that says how it is tried.")
         assert points
@@ -114,8 +111,8 @@ def exercise(
     return declare
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and math.isfinite(value)
+def _is_amount(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value < 10**6
 
 
 def _is_name(name: object) -> bool:

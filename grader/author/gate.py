@@ -34,6 +34,8 @@ from grader.worker.messages import Call, Function, Limits, Outcome, Reply
 
 SEEDS = tuple(2**100 + n for n in range(3))
 _SLOW_SECONDS = 2
+_CONSTANT_CALLS = 10**6
+"""A constant answer then gives out, since `use` may call it until its result changes."""
 _QUICK = 100_000
 """The work that goes to mutants while their author waits, in turns of a loop."""
 
@@ -86,9 +88,14 @@ def review(name: str, seeds: Sequence[int] = SEEDS) -> Review:
     public, secret = Keys.public()[name], [build_key(name, seed) for seed in seeds]
     found = Review([f"{len(public.seeded)} cases"])
     with answering(catalog.exercise(name)):
-        for test in (_solution_and_stub, _without_understanding, _mistakes, _shipped_answers):
+        for faults in (
+            _solution_and_stub(name, public, secret, found),
+            _without_understanding(name, public, secret),
+            _mistakes(name, public, secret),
+            _shipped_answers(name, public, authored.sent if authored else _in_our_kit()),
+        ):
             with authored.blamed() if authored else nullcontext():
-                found.faults += test(name, public, secret, found)
+                found.faults += faults
         if authored:
             found.advice += _advice(authored, public, found)
     return found
@@ -120,10 +127,9 @@ def _solution_and_stub(name: str, public: Key, secret: list[Key], found: Review)
         yield f"The stub should count as not written, and gets: {given.summary or 'full marks'}."
 
 
-def _without_understanding(name: str, public: Key, secret: list[Key], _: Review) -> Iterator[str]:
+def _without_understanding(name: str, public: Key, secret: list[Key]) -> Iterator[str]:
     """A constant, and a table of the public key's results."""
-    # Each gives out in the end, since `use` may call it until its result changes.
-    supplies = (repeat(value, 10**6) for value in (None, 0, 1.0))
+    supplies = (repeat(value, _CONSTANT_CALLS) for value in (None, 0, 1.0))
     constants = (lambda *_a, _supply=supply, **_k: next(_supply) for supply in supplies)
     is_constant = len({sample.expected.tobytes() for sample in public.seeded}) == 1
     if is_constant or any(verdict(name, each, public).points for each in constants):
@@ -143,7 +149,7 @@ def mistaken(name: str, key: Key) -> dict[str, Function]:
     return {k.id: made.making([declared[k.id]], solution) for k in key.mistakes if not k.derived}
 
 
-def _mistakes(name: str, public: Key, secret: list[Key], _: Review) -> Iterator[str]:
+def _mistakes(name: str, public: Key, secret: list[Key]) -> Iterator[str]:
     known = {each.id: each for each in public.mistakes if not each.derived}
     for label, function in mistaken(name, public).items():
         result = verdict(name, function, public)
@@ -159,28 +165,26 @@ def _mistakes(name: str, public: Key, secret: list[Key], _: Review) -> Iterator[
             yield f"The mistake {label} passes under some seeds. Add a case that always shows it."
 
 
-def _shipped_answers(name: str, public: Key, _: list[Key], found: Review) -> Iterator[str]:
-    """The functions in a student's kit that would pass for the exercise."""
-    sent = own.sources.authored(name).sent if name in catalog.own() else {}
-    ours = {
-        f"{module}.{label}": value
-        for module in [each for each in sys.modules if each.startswith("assignments.")]
-        for label, value in vars(sys.modules[module]).items()
-        if ".private" not in module and inspect.isfunction(value) and value.__module__ == module
-    }
+def _shipped_answers(name: str, public: Key, functions: dict[str, Function]) -> Iterator[str]:
+    """Those of the functions that students get which would pass for the exercise."""
     parameters = inspect.signature(stubs.source_of(name).namespace[name]).parameters.values()
     required = [None for each in parameters if each.default is each.empty]
-    for place, function in (ours | sent).items():
+    for place, function in functions.items():
         try:
             inspect.signature(function).bind(*required)
         except (TypeError, ValueError):
             continue
         if passes(name, function, public):
-            cause = f"Students get {place}, which passes every check as it is."
-            if name in catalog.own() and place in ours:
-                found.advice.append(cause)  # Its author cannot take a function out of our kit.
-            else:
-                yield cause
+            yield f"Students get {place}, which passes every check as it is."
+
+
+def _in_our_kit() -> dict[str, Function]:
+    return {
+        f"{module}.{label}": value
+        for module in [each for each in sys.modules if each.startswith("assignments.")]
+        for label, value in vars(sys.modules[module]).items()
+        if ".private" not in module and inspect.isfunction(value) and value.__module__ == module
+    }
 
 
 def _advice(authored: Authored, key: Key, found: Review) -> Iterator[str]:

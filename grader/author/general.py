@@ -1,8 +1,10 @@
 """Mistakes that follow from a signature alone, so that no catalogue has to list them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from functools import partial
+from operator import add
 from typing import Any
 
 from grader.author.marking import Mistake
@@ -10,82 +12,55 @@ from grader.i18n import N_
 from grader.judge.symptoms import ignored
 from grader.worker.messages import Function
 
-Wrap = Callable[[Function], Function]
 
-
-def general_mistakes(reference: Function) -> list[Mistake]:
+def general_mistakes(reference: Function) -> Iterator[Mistake]:
     """By convention, a parameter `t` counts steps and a parameter `state` is carried along."""
-    mistakes = []
     for position, (name, parameter) in enumerate(inspect.signature(reference).parameters.items()):
         if parameter.default is not parameter.empty:
-            mistakes.append(Mistake(**asdict(ignored(name)), wrap=_dropping(name)))
+            yield Mistake(**asdict(ignored(name)), wrap=partial(_dropping, name))
         elif name == "t":
-            mistakes += _counter_mistakes(position)
+            why = N_("The t that you receive is already the one in the formula: use it as it is.")
+            late, early = (partial(_changing, position, partial(add, step)) for step in (1, -1))
+            yield Mistake("t_plus_one", N_("t is one too high"), why, wrap=late)
+            yield Mistake("t_minus_one", N_("t is one too low"), why, wrap=early)
         elif name == "state":
-            mistakes += _state_mistakes(position)
-    return mistakes
-
-
-def _counter_mistakes(position: int) -> list[Mistake]:
-    why = N_("The t that you receive is already the one in the formula: use it as it is.")
-    return [
-        Mistake(
-            "t_plus_one", N_("t is one too high"), why, wrap=_changing(position, lambda t: t + 1)
-        ),
-        Mistake(
-            "t_minus_one", N_("t is one too low"), why, wrap=_changing(position, lambda t: t - 1)
-        ),
-    ]
-
-
-def _state_mistakes(position: int) -> list[Mistake]:
-    def shared(function: Function) -> Function:
-        kept = None
-
-        def wrapped(*arguments: Any, **options: Any) -> Any:
-            nonlocal kept
-            recalling = _changing(position, lambda state: None if state is None else kept)
-            value, kept = recalling(function)(*arguments, **options)
-            return value, kept
-
-        return wrapped
-
-    return [
-        Mistake(
-            "state_lost",
-            N_("the state is not carried from step to step"),
-            N_(
+            title = N_("the state is not carried from step to step")
+            why = N_(
                 "Every step starts from scratch, so only the first is right: read the state that "
                 "you receive, and return the updated one."
-            ),
-            wrap=_changing(position, lambda state: None),
-        ),
-        Mistake(
-            "state_shared",
-            N_("the state is kept outside the function"),
-            N_("Two parameters that are trained together then share it: keep it all in `state`."),
-            rare=True,
-            wrap=shared,
-        ),
-    ]
+            )
+            forgetting = partial(_changing, position, lambda state: None)
+            yield Mistake("state_lost", title, why, wrap=forgetting)
+            title = N_("the state is kept outside the function")
+            why = N_(
+                "Two parameters that are trained together then share it: keep it all in `state`."
+            )
+            yield Mistake("state_shared", title, why, rare=True, wrap=partial(_sharing, position))
 
 
-def _changing(position: int, change: Callable[[Any], Any]) -> Wrap:
-    def wrap(function: Function) -> Function:
-        return lambda *arguments, **options: function(
-            *arguments[:position],
-            change(arguments[position]),
-            *arguments[position + 1 :],
-            **options,
-        )
+def _dropping(name: str, function: Function) -> Function:
+    def wrapped(*arguments: Any, **options: Any) -> Any:
+        options.pop(name, None)
+        return function(*arguments, **options)
 
-    return wrap
+    return wrapped
 
 
-def _dropping(name: str) -> Wrap:
-    def wrap(function: Function) -> Function:
-        return lambda *arguments, **options: function(
-            *arguments, **{key: value for key, value in options.items() if key != name}
-        )
+def _changing(position: int, change: Callable[[Any], Any], function: Function) -> Function:
+    def wrapped(*arguments: Any, **options: Any) -> Any:
+        before, (argument, *after) = arguments[:position], arguments[position:]
+        return function(*before, change(argument), *after, **options)
 
-    return wrap
+    return wrapped
+
+
+def _sharing(position: int, function: Function) -> Function:
+    kept = None
+    recalling = _changing(position, lambda state: None if state is None else kept, function)
+
+    def wrapped(*arguments: Any, **options: Any) -> Any:
+        nonlocal kept
+        value, kept = recalling(*arguments, **options)
+        return value, kept
+
+    return wrapped

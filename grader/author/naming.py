@@ -29,8 +29,8 @@ def field_names(results: list[Any]) -> list[str]:
     keys = [each.names or [] if isinstance(each, Table) else list(each) for each in records]
     if not keys or any(set(each) != set(keys[0]) for each in keys):
         return []
-    # One letter is more likely a node or a symbol than a field's name.
-    return [key for key in keys[0] if isinstance(key, str) and len(key) > 1]
+    # One letter is more likely a node or a symbol than a field's name. # and $ are our marks.
+    return [k for k in keys[0] if isinstance(k, str) and len(k) > 1 and k[0] not in "#$"]
 
 
 def _returned(function: ast.AST) -> list[str]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 FOLDER = "exercises"
 RELEASED = "released-exercises"
 _INDEX = "released.json"
-_DECLARATION = re.compile(r"^@(?:\w+\.)*exercise\b.*?^(?:def|class)\s+(\w+)", re.M | re.S)
+_DECLARATION = re.compile(r"^@(?:\w+\.)*exercise\b.*?^(?:async def|def|class)\s+(\w+)", re.M | re.S)
 
 
 @dataclass

@@ -144,7 +144,7 @@ class Source:
             for alias in node.names if isinstance(node, Import) else ():
                 assert isinstance(node, Import)
                 is_library = isinstance(node, ast.Import) and alias.name in libraries
-                if is_library or (alias.asname or alias.name.partition(".")[0]) in used:
+                if is_library or _bound(alias)[0] in used:
                     alone = copy.copy(node)
                     alone.names = [alias]
                     lines.append(ast.unparse(alone))
@@ -180,17 +180,18 @@ def unmarked(statement: Statement) -> Statement:
     return bare
 
 
-def _bound(statement: ast.stmt) -> list[str]:
-    match statement:
+def _bound(node: ast.AST) -> list[str]:
+    match node:
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
             return [name]
-        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
-            return [alias.asname or alias.name.partition(".")[0] for alias in aliases]
+        case ast.alias(name, alias):
+            return [alias or name.partition(".")[0]]
         case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
             return []
-    targets = (n for n in ast.walk(statement) if isinstance(getattr(n, "ctx", 0), ast.Store))
     # `TABLE[1] = 2` is part of what TABLE is.
-    return [re.split(r"\W", ast.unparse(target))[0] for target in targets]
+    is_target = isinstance(getattr(node, "ctx", None), ast.Store)
+    found = re.split(r"\W", ast.unparse(node))[:1] if is_target else []
+    return found + [name for child in ast.iter_child_nodes(node) for name in _bound(child)]
 
 
 def _is_star_import(statement: ast.stmt) -> bool:

@@ -1,5 +1,7 @@
 """Tries an author's own functions in this process, and adds what wrong ones give to a key."""
 
+import os
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
@@ -21,14 +23,20 @@ from grader.worker.messages import Array, Call, Failure, Function, Outcome
 from grader.worker.probing import failure_of, quietly
 
 
-def check_generator(exercise: str, check: str, seed: int) -> np.random.Generator:
+def generator(exercise: str, check: str, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(f"{exercise}.{check}".encode())])
 
 
 @contextmanager
 def unheard() -> Iterator[None]:
-    with redirect_stdout(StringIO()), redirect_stderr(StringIO()), quietly():
-        yield
+    """Nobody reads what is printed here, so nobody would answer `input` or close a plot."""
+    os.environ.setdefault("MPLBACKEND", "Agg")
+    keyboard, sys.stdin = sys.stdin, StringIO()
+    try:
+        with redirect_stdout(StringIO()), redirect_stderr(StringIO()), quietly():
+            yield
+    finally:
+        sys.stdin = keyboard
 
 
 @contextmanager

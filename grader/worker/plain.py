@@ -29,6 +29,8 @@ from grader.worker.messages import Arguments, Array, Function
 
 Tree = Any
 _LONGEST_ITERATOR = 100_000
+_NARROWED = {"g": float, "G": complex}
+"""A long double differs from one computer to another, so it cannot travel."""
 
 
 def call(function: Function, arguments: Arguments, positional: list[str], use: Tree) -> Array:
@@ -75,13 +77,13 @@ def encode(value: Any, other: Callable[[Any], Tree]) -> Tree:
 
     if isinstance(value, np.ndarray):
         if value.dtype.kind in "biufc":
-            return np.array(value)
+            return np.array(value, _NARROWED.get(value.dtype.char))
         items = value.astype(str) if value.dtype.kind == "M" else value
         return ["array", value.dtype.str, encode(items.tolist(), other)]
     if isinstance(value, np.float32 | np.float16 | np.complexfloating | complex):
         return ["scalar", np.array(value)]
-    if isinstance(value, np.number | np.bool_ | np.str_):
-        return value.item()
+    if isinstance(value, np.float64 | np.integer | np.bool_ | np.str_):
+        return encode(value.item(), other)
     if value is None or isinstance(value, int | float | str):
         return value
     if isinstance(value, Mapping):

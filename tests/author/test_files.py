@@ -23,6 +23,7 @@ from grader.judge.key import Keys, Sample
 from grader.judge.parts import PartedAnswer
 from grader.student.task import Task
 from grader.worker import plain, wire
+from tests.author.conftest import EXERCISES
 
 FILE = '''\
 """# Spread"""
@@ -78,6 +79,10 @@ SLIPS = [
     ('"floor": 0.1', '"floor": centred', 7, "would go to students"),
     ('"floor": 0.1', '"floor": object()', 11, "build it in use="),
     ("x - x.mean()", "x - len(__file__)", 7, "List the file in data="),
+    ("def spread", "async def spread", 16, "a plain def"),
+    ("return max(", "return input(), max(", 19, "EOFError"),
+    ("[values]", "{values: 1e308}", 16, "A weight must be"),
+    ('"floor": 0.1', '"floor": np.zeros((0, 10**7))', 17, "In the check values"),
     ("def summed", "def spread", 22, "a name of its own"),
     ('"""# Spread"""', "raise SystemExit", 1, "SystemExit"),
 ]
@@ -112,6 +117,10 @@ def test_a_file_saved_in_another_way_gives_the_same_exercise(drafted, data):
         ("    return max(", "    x = x + 0\n# x = x * 2\n    return max("),
         ("    return max(", '    x = x * (len("""a\n b""") - 3)\n    return max('),
         ("def centred(x):\n    return", "centred = lambda x:"),
+        ("def centred(x):\n", "if np:\n  def centred(x):\n"),
+        ("import numpy as np", "try:\n    import numpy as np\nfinally:\n    pass"),
+        ("    return max(", "    match x.ndim:\n        case 0 | 2: return\n    return max("),
+        ("max(np.mean(centred(x) ** 2), floor)", "{'$array': x.var(), '#1': x.astype('g')}"),
         (
             "def spread(x, floor=0.0)",
             "def spread(x: np.ndarray, *, floor: float = np.inf) -> float",
@@ -124,9 +133,10 @@ def test_a_solution_in_any_layout_runs_apart_from_its_file(drafted, plain, other
     assert gate.review("spread", seeds=[1]).faults == []
 
 
-def test_another_encoding_is_named(drafted):
-    with pytest.raises(UserError, match=r"line 12: .*\n.*not in UTF-8"):
-        drafted("spread", FILE.replace("Some values", "Données").encode("cp1252"))
+@pytest.mark.parametrize(("encoding", "line"), [("cp1252", 12), ("utf-16", 1)])
+def test_another_encoding_is_named(drafted, encoding, line):
+    with pytest.raises(UserError, match=rf"line {line}: .*\n.*not in UTF-8"):
+        drafted("spread", FILE.replace("Some values", "Données").encode(encoding))
 
 
 def test_latex_needs_no_raw_string(drafted):
@@ -201,6 +211,12 @@ def test_a_mutant_that_loops_for_ever_is_stopped(drafted):
         """,
     )
     assert "boundary" in [known.id for known in Keys.public()["halvings"].mistakes]
+
+
+def test_a_use_that_waits_for_a_right_result_does_not_hang_the_gate(drafted):
+    use = "def use(f, x, floor):\n    while (y := f(x)) in (None, 0, 1): pass\n    return y\n"
+    drafted("spread", FILE.replace("@exercise(", f"{use}@exercise(use=use, "))
+    assert gate.review("spread", seeds=[1]).faults == []
 
 
 def test_a_result_that_is_only_rounding_error_does_not_fail_a_right_answer(drafted):
@@ -336,6 +352,7 @@ SPREAD = """
         ("[~np.isnan(angles)]", "", "in some cases, the result contains NaN"),
         # The slip is recognised although the answer also parts from the solution on an edge.
         ("np.radians(angles[~np.isnan(angles)])", "angles", "degrees and radians"),
+        ("heights.mean()", "np.median(heights)", "it acts as if the mean and the median are"),
         ("heights.max()", "heights[0] * 0.3", "wrong values"),
     ],
 )
@@ -364,24 +381,24 @@ def test_a_release_tries_no_mutant_of_an_unchanged_exercise(drafted, monkeypatch
     assert not Keys.public()["spread"].mistakes
 
 
-WORDS = re.split(r"(\w+|\s+|.)", FILE)[1::2]
+EDITED = {"spread": FILE, "Ridge": (EXERCISES / "ridge.py").read_text("utf-8")}
+STRAY = ["", "None", "0", "[]", "\0", "é", "\n", "lambda: ", "-"]
 
 
 @settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.randoms(use_true_random=False))
-def test_any_edit_gives_an_exercise_or_a_located_slip(drafted, chance):
-    words = list(WORDS)
-    for _edit in range(chance.randint(1, 2)):
-        place = chance.randrange(len(words))
-        pool = [w for w in WORDS if w.isidentifier() == words[place].isidentifier()]
-        words[place] = chance.choice([*pool, *["", "None", "0", "[]", "\0", "é"] * 5])
+@given(st.sampled_from(list(EDITED)), st.sampled_from([r"\w+|\s+|.", r".*\n"]), st.integers(0))
+def test_any_edit_gives_an_exercise_or_a_located_slip(drafted, name, unit, seed):
+    chance, pieces = random.Random(seed), re.findall(unit, EDITED[name])
+    for place in chance.sample(range(len(pieces)), chance.randint(1, 2)):
+        alike = [each for each in pieces if each.isidentifier() == pieces[place].isidentifier()]
+        pieces[place] = chance.choice(STRAY if chance.random() < 0.2 else alike)
     try:
-        made = drafted("spread", "".join(words))
+        made = drafted(name, "".join(pieces))
     except UserError as error:
-        assert re.match(r"exercises/spread\.py, line \d+:|The exercise spread is", str(error))
+        assert re.match(rf"exercises/{name}\.py, line \d+:|The exercise {name} is", str(error))
     else:
         catalog.use(catalog.packed(made.digests))
-        assert isinstance(gate.review("spread", seeds=[1]), gate.Review)
+        assert gate.review(name, seeds=[1]).facts
 
 
 LEAVES = (
@@ -456,6 +473,9 @@ def test_a_forged_result_is_merely_wrong(tree):
         (10**9, 10**9 + 1, False),
         (10**30, 10**30 + 1, False),
         (1.5, np.array([1.5]), False),
+        ([0.5, 2.0], np.array([0.5, 2], np.longdouble), True),
+        (0.5, np.longdouble(0.5), True),
+        (datetime.timedelta(days=1), np.timedelta64(1, "D"), True),
         (None, 0, False),
         ("1", 1, False),
         ([np.nan], [0.0], False),
@@ -467,6 +487,12 @@ def test_a_forged_result_is_merely_wrong(tree):
 )
 def test_what_counts_as_the_same_result(expected, obtained, right):
     assert answer(expected, obtained).right == right
+
+
+def test_a_column_that_has_moved_is_not_blamed_on_the_others():
+    table = pd.DataFrame({"a": [1.5, 2.5, 4.5], "b": [7.0, 3.0, 5.0]})
+    moved = answer(table, table.assign(a=[2.5, 4.5, 1.5]))
+    assert [piece.where for piece in moved.aligned if not piece.right] == ["['a']"]
 
 
 def test_tables_and_generators_arrive_as_they_left():
