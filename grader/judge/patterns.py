@@ -122,6 +122,8 @@ def _known(pattern: str, piece: Piece, /, **values: Any) -> Known:
 def _same(piece: Piece, one: Any, other: Any) -> bool:
     if not isinstance(one, np.ndarray | np.generic) or not isinstance(other, np.ndarray):
         return bool(hashable(one) == hashable(other))
+    if not piece.sample.parted:
+        return Answer(replace(piece.sample, expected=np.asarray(one)), other).right
     # A loose tolerance is for verdicts: under it, one pattern would pass for another.
     rtol = min(piece.sample.rtol, 1e-4)
     return one.shape == other.shape and bool(agreeing(one, other, rtol).all())
