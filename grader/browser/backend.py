@@ -10,9 +10,9 @@ from base64 import b64decode, b64encode
 from collections.abc import Coroutine, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from dataclasses import replace
 from pathlib import Path
+from socketserver import BaseRequestHandler, TCPServer
 from threading import Thread
 from typing import Any, Self, TypeVar
 
@@ -20,14 +20,14 @@ import psutil
 from playwright.async_api import Browser, Page, Playwright, async_playwright
 from playwright.async_api import Error as BrowserError
 
-from grader.browser import bundle, outcome
+from grader.browser import bundle
+from grader.browser.outcome import Run
 from grader.content.exercise import Exercise
 from grader.errors import GraderError, UserError
 from grader.i18n import _
 from grader.worker.jobs import pack_job
-from grader.worker.messages import Call, Limits, Probe, Program, Reply
+from grader.worker.messages import Call, Limits, Program, Reply
 from grader.worker.watch import Clock
-from grader.worker.workspace import MAX_BYTES
 
 T = TypeVar("T")
 _HERE = Path(__file__).parent
@@ -47,20 +47,6 @@ _SPARE_MB = 512
 _POLL_SECONDS, _SILENCE_SECONDS, _PATIENCE_SECONDS = 0.025, 30, 300
 
 
-@dataclass
-class _Run:
-    """What is known of a call to the worker."""
-
-    answer: bytes | None = None
-    output: bytes = b""
-    stopped: outcome.Stop | None = None
-    doubt: str = ""
-    steps: int = 0
-    """How many times it has announced a statement. The next two are from the last time."""
-    statement: int | None = None
-    seconds: float = 0.0
-
-
 class _Clock(Clock):
     """Pyodide spins even while it sleeps, so a page that gets little CPU is only starved of it."""
 
@@ -74,10 +60,12 @@ class _Clock(Clock):
 class BrowserBackend:
     """One browser with one page, which holds one student's worker at a time."""
 
-    def __init__(self, limits: Limits, exercises: Iterable[Exercise] = ()) -> None:
+    def __init__(
+        self, limits: Limits, exercises: Iterable[Exercise] = (), python: Mapping[str, bytes] = {}
+    ) -> None:
+        """`python` has the modules that workers can import: by default, what probes may need."""
         self.limits = limits
-        self._probes = {probe.__module__ for exercise in exercises for probe in _probes(exercise)}
-        """Imported once for all workers, since that takes longer than most runs."""
+        self._imports, self._python = bundle.imports(exercises), python
         # Playwright has a thread to itself, so that this one can watch the limits while it waits.
         if sys.platform == "win32":  # Jupyter's default loop there cannot start a process.
             self._loop = asyncio.ProactorEventLoop()
@@ -112,10 +100,8 @@ class BrowserBackend:
     def run(self, program: Program, calls: Sequence[Call]) -> Reply:
         job, share = pack_job(program, calls), 1.0
         for _attempt in range(4):
-            run, had = self._call("answer", job, share)
-            reply = outcome.reply(
-                len(calls), run.answer, run.output, run.stopped, run.statement, run.doubt
-            )
+            run, had = self._call("answer", job, output_kb=self.limits.output_kb, share=share)
+            reply = run.reply(len(calls))
             if reply.stopped:
                 self.next_student()
             # The worker cuts scratch work short by the wall clock. If a busy machine made that
@@ -139,53 +125,54 @@ class BrowserBackend:
     def problem(self) -> str | None:
         """Why it cannot work safely on this machine, found by trying it. None if it works."""
         try:
-            run, _share = self._call("allocate", b"%d" % (self.limits.memory_mb + 64))
+            said = self.ask("allocate", b"%d" % (self.limits.memory_mb + 64))
         except (GraderError, UserError) as error:
             return str(error)
         finally:
             self.next_student()
-        return None if run.answer == b"refused" else "The browser does not keep the memory limit."
+        return None if said == b"refused" else "The browser does not keep the memory limit."
 
-    def _call(self, function: str, data: bytes, share: float = 1) -> tuple[_Run, float]:
+    def ask(self, function: str, data: bytes) -> bytes:
+        """What a function of guest.py returns, or nothing."""
+        return b64decode(self._call(function, data)[0].answer or "")
+
+    def _call(self, function: str, data: bytes, **options: float) -> tuple[Run, float]:
         """The run, and the share of a core that it had."""
         self._await_worker()
-        set_up = {"set_output_kb": b"%d" % self.limits.output_kb, "set_share": b"%f" % share}
-        calls = [*({} if self._clean else set_up).items(), (function, data)]
-        request = {
+        message = {
+            "call": f"grader.browser.guest:{function}",
+            "data": b64encode(data).decode(),
+            "options": options,
             "reset": self._used and not self._clean,
-            "calls": [[name, b64encode(argument).decode()] for name, argument in calls],
         }
         self._used = self._clean = True
-        run = _Run()
+        run = Run()
         try:
             clock = _Clock(self._renderer, self.limits, sees_sleep=False)
             cpu, began = _cpu(self._renderer), time.monotonic()
-            self._follow(self._submit(self._ask("call", request)), run, clock)
+            report = self._submit(self._ask("call", message))
+            while not (run.over or run.stopped):
+                if wait([report], _POLL_SECONDS).done:
+                    if (run := Run(**report.result())).over:
+                        break
+                    report = self._submit(self._ask("next", run.steps))
+                if self._is_too_big():
+                    run, self._ready = replace(run, stopped="memory"), None
+                elif stopped := clock.excess(run.steps, *run.statement()):
+                    run = replace(
+                        run, stopped=stopped
+                    )  # In case the page dies before it says more.
+                    # The statement that we timed may be over, and the news still on its way.
+                    run = Run(**self._result(self._submit(self._ask("report"))))
+                    if not run.over:
+                        run = replace(run, stopped=clock.excess(run.steps, *run.statement()))
+            report.cancel()
             return run, (_cpu(self._renderer) - cpu) / max(time.monotonic() - began, 1e-3)
         except (BrowserError, psutil.Error, TimeoutError) as error:
             self._ready = None
             if not run.stopped:  # Anything may have closed it, so nobody is blamed.
                 raise GraderError(f"The browser closed: {_first_line(error)}") from error
             return run, 1
-
-    def _follow(self, state: Future[Any], run: _Run, clock: Clock) -> None:
-        """Until the run is over, or passes a limit."""
-        while not run.stopped:
-            if wait([state], _POLL_SECONDS).done:
-                if _take(state.result(), run):
-                    return
-                state = self._submit(self._ask("next", run.steps))
-            if self._is_too_big():
-                run.stopped = "memory"
-                self._ready = None
-            elif stopped := clock.excess(run.steps, run.statement, run.seconds):
-                run.stopped = stopped  # In case the page does not live to say more.
-                # The statement that we timed may be over, and the news still on its way.
-                is_over = _take(self._result(self._submit(self._ask("state", True))), run)
-                run.stopped = (
-                    None if is_over else clock.excess(run.steps, run.statement, run.seconds)
-                )
-        state.cancel()
 
     def _await_worker(self) -> None:
         """If the last student's code has broken or bloated the page, a new one serves the next."""
@@ -227,36 +214,28 @@ class BrowserBackend:
 
     async def _open(self) -> None:
         self._memory = 0
-        python = bundle.sources(*_PUBLIC)
-        python["grader/author/__init__.py"] = (_HERE.parent / "author/__init__.py").read_bytes()
-        imports = "".join(f"import {module}\n" for module in sorted(self._probes))
-        python["_guest.py"] = f"{imports}from grader.browser.guest import *".encode()
-        files = bundle.files(python)
+        author = {"grader/author/__init__.py": (_HERE.parent / "author/__init__.py").read_bytes()}
+        files = bundle.files(self._python or bundle.sources(*_PUBLIC) | author)
         try:
             self._playwright = self._playwright or await async_playwright().start()
         except Exception as error:  # It has no class for this.
             raise GraderError(f"Playwright did not start: {_first_line(error)}") from error
         if self._browser:
             await self._browser.close()
-        self._browser = await launch(self._playwright)
+        self._browser = await _launch(self._playwright)
         self._page = await self._browser.new_page(offline=OFFLINE)
         await self._page.set_content(
             f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
             '<input type="file" multiple>'
         )
-        settings = {
-            "script": bundle.script(),
-            "names": list(files),
-            "memory_mb": self.limits.memory_mb,
-            "output_bytes": self.limits.output_kb * 1024,
-            "answer_bytes": MAX_BYTES,
-        }
-        await self._page.evaluate((_HERE / "page.js").read_text("utf-8"), settings)
+        guest, page = ((_HERE / name).read_text("utf-8") for name in ("guest.js", "page.js"))
+        given = {"settings": bundle.settings(self.limits), "imports": self._imports}
+        await self._page.evaluate(f"{guest}\n{page}", given | {"names": list(files)})
         with _bait() as (bait, visits):
             reached = await self._ask("reach", bait)
         if reached or visits:
             raise GraderError(f"The browser lets code reach {(reached or ['the network'])[0]}.")
-        with on_disk(files) as paths:
+        with _on_disk(files) as paths:
             await self._page.set_input_files("input", paths)
             await self._ask("start")
         self._renderer = await _find_renderer(self._browser)
@@ -277,18 +256,6 @@ class BrowserBackend:
                 await self._browser.close()  # This removes its profile.
         if self._playwright:
             await self._playwright.stop()
-
-
-def _probes(exercise: Exercise) -> list[Probe]:
-    return [exercise.probe, *(check.headline.probe for check in exercise.checks if check.headline)]
-
-
-def _take(state: dict[str, Any], run: _Run) -> bool:
-    """Notes what the page reports, and returns whether the run is over."""
-    run.steps, run.doubt, run.output = state["steps"], state["doubt"], b64decode(state["output"])
-    run.answer = None if state["answer"] is None else b64decode(state["answer"])
-    run.statement, run.seconds = outcome.progress(state["progress"])
-    return bool(state["over"])
 
 
 def _cpu(process: psutil.Process) -> float:
@@ -312,7 +279,7 @@ def _candidates() -> list[dict[str, Any]]:
     return [*found, {"channel": "chrome"}, {"channel": "msedge"}]
 
 
-async def launch(playwright: Playwright) -> Browser:
+async def _launch(playwright: Playwright) -> Browser:
     # Playwright turns the sandbox off unless told. With it, the browser refuses to run as root.
     sandbox = not hasattr(os, "geteuid") or os.geteuid() != 0
     problem = "No Chrome, Edge or Chromium was found"
@@ -344,7 +311,7 @@ async def _find_renderer(browser: Browser) -> psutil.Process:
 
 
 @contextmanager
-def on_disk(files: Mapping[str, bytes]) -> Iterator[list[Path]]:
+def _on_disk(files: Mapping[str, bytes]) -> Iterator[list[Path]]:
     """For a page's file input, which is the quick way in. Each is named by its rank."""
     with tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as folder:
         paths = [Path(folder, str(number)) for number in range(len(files))]
@@ -358,18 +325,14 @@ def _bait() -> Iterator[tuple[dict[str, str], list[object]]]:
     """A server and a file of our own, which no worker should reach, and who visited the server."""
     visits: list[object] = []
 
-    class Server(HTTPServer):
-        def verify_request(self, request: Any, address: Any) -> bool:
-            visits.append(address)
-            return False
+    class Visit(BaseRequestHandler):
+        def handle(self) -> None:
+            visits.append(self.client_address)
 
-    with (
-        Server(("127.0.0.1", 0), BaseHTTPRequestHandler) as server,
-        tempfile.TemporaryDirectory() as folder,
-    ):
+    with TCPServer(("127.0.0.1", 0), Visit) as server:
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        (file := Path(folder, "bait.js")).write_text("export {}")
+        address, file = f"127.0.0.1:{server.server_address[1]}", _HERE.resolve() / "guest.js"
         try:
-            yield {"server": f"127.0.0.1:{server.server_port}", "file": file.as_uri()}, visits
+            yield {"server": address, "file": file.as_uri()}, visits
         finally:
             server.shutdown()

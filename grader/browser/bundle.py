@@ -3,19 +3,43 @@
 import io
 import re
 import zipfile
-from collections.abc import Mapping
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
 from grader.browser import runtime
+from grader.content.exercise import Exercise
+from grader.worker.messages import Limits
+from grader.worker.workspace import MAX_BYTES
 
 _HERE = Path(__file__).parent
 # Two thirds of NumPy's wheel, which only its own developers and compilers need.
-_NEEDLESS = re.compile(r"/(tests|f2py|include|_examples)/|_tests\.cpython|\.(pyi|pxd|a)$|/$")
+_NEEDLESS = r"/(tests|f2py|include|_examples)/|_tests\.cpython|\.(pyi|pxd|a)$|/$"
 
 
-def script() -> str:
-    return (_HERE / "worker.js").read_text("utf-8")
+def settings(limits: Limits) -> dict[str, object]:
+    """What guest.js needs."""
+    return {
+        "worker": address((_HERE / "worker.js").read_bytes()),
+        "memory_mb": limits.memory_mb,
+        "output_bytes": limits.output_kb * 1024,
+        "answer_bytes": MAX_BYTES,
+    }
+
+
+def address(script: bytes) -> str:
+    """From a file on disk, browsers load workers and modules from no other kind of address."""
+    return f"data:text/javascript;base64,{b64encode(script).decode()}"
+
+
+def imports(exercises: Iterable[Exercise]) -> list[str]:
+    """What a worker boots with. A probe that came later would be compiled after each reset."""
+    modules = {"grader.browser.guest"}
+    for exercise in exercises:
+        headlines = (check.headline for check in exercise.checks if check.headline)
+        modules |= {exercise.probe.__module__, *(each.probe.__module__ for each in headlines)}
+    return sorted(modules)
 
 
 def sources(*packages: str) -> dict[str, bytes]:
@@ -45,14 +69,20 @@ def files(python: Mapping[str, bytes]) -> dict[str, bytes]:
     given = runtime.files()
     site = dict(python)
     for wheel in [name for name in given if name.endswith(".whl")]:
-        with zipfile.ZipFile(io.BytesIO(given.pop(wheel))) as archive:
-            names = [name for name in archive.namelist() if not _NEEDLESS.search(name)]
-            site |= {name: archive.read(name) for name in names}
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, data in sorted(site.items()):
-            if name.endswith(".so"):
-                given[name] = data
-            else:
-                archive.writestr(zipfile.ZipInfo(name), data)
-    return given | {"site-packages.zip": packed.getvalue()}
+        site |= members(given.pop(wheel), _NEEDLESS)
+    given |= {name: site.pop(name) for name in sorted(site) if name.endswith(".so")}
+    return given | {"site-packages.zip": archive(site)}
+
+
+def archive(contents: Mapping[str, bytes]) -> bytes:
+    """A zip that is not compressed, and that depends on its contents alone."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as opened:
+        for name, data in sorted(contents.items()):
+            opened.writestr(zipfile.ZipInfo(name), data)
+    return buffer.getvalue()
+
+
+def members(zipped: bytes, needless: str = "/$") -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(zipped)) as opened:
+        return {n: opened.read(n) for n in opened.namelist() if not re.search(needless, n)}

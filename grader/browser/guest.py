@@ -1,26 +1,34 @@
 """The module that a browser's worker hosts to run students' code. It imports only there."""
 
 import ctypes
+import io
+import marshal
 import re
+import sys
 import time
+import zipfile
 from functools import cache
+from hashlib import sha256
 from importlib import import_module
+from importlib.util import MAGIC_NUMBER
 
 import numpy as np
 from _host import post, watched  # type: ignore[import-not-found]
 
 from grader.worker.jobs import unpack_job
+from grader.worker.messages import Limits
 from grader.worker.session import Session
 
 # WebAssembly has no floating-point flags, so NumPy never raises these.
 _CATCHES = re.compile(r"\bexcept\b.*\b(FloatingPointError|RuntimeWarning)\b")
 _overflowed = ctypes.c_int()
-_output_kb = 64
 
 
-def answer(job: bytes) -> bytes:
+def answer(job: bytes, output_kb: int = Limits.output_kb, share: float = 1) -> bytes:
+    """Python here has only the wall clock. `share` says how much of that time it really runs."""
+    time.process_time = lambda: time.monotonic() * share
     program, calls = unpack_job(job)
-    reply = _session().run(program, calls)
+    reply = _session(output_kb).run(program, calls)
     if _overflowed.value:
         post("doubt", "overflow")
     elif any(_CATCHES.search(each.source) for each in program.main):
@@ -28,19 +36,6 @@ def answer(job: bytes) -> bytes:
     if program.scratch_seconds is None:  # A whole file's values serve its next exercise too.
         _overflowed.value = 0
     return reply
-
-
-def set_output_kb(size: bytes) -> bytes:
-    global _output_kb
-    _output_kb = int(size)
-    return b""
-
-
-def set_share(share: bytes) -> bytes:
-    """Python here has only the wall clock. This says how much of that time it really runs."""
-    factor = float(share)
-    time.process_time = lambda: time.monotonic() * factor
-    return b""
 
 
 def allocate(megabytes: bytes) -> bytes:
@@ -52,12 +47,29 @@ def allocate(megabytes: bytes) -> bytes:
     return b"granted"
 
 
+def bytecode(module: bytes) -> bytes:
+    """A zip of the .pyc files of this module, and of all that is imported by then."""
+    import_module(module.decode())
+    specs = (getattr(each, "__spec__", None) for each in [*sys.modules.values()])
+    loaders = {spec.origin: spec.loader for spec in specs if spec and spec.origin}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, loader in loaders.items():
+            if name := re.search(r"(?:\.zip|site-packages)/(.*\.py)$", path):
+                source = loader.get_data(path)
+                code = marshal.dumps(compile(source, path, "exec", dont_inherit=True))
+                # With no source beside it, Python ignores the last 8 bytes of the header.
+                header = MAGIC_NUMBER + bytes(4) + sha256(source).digest()[:8]
+                archive.writestr(f"{name[1]}c", header + code)
+    return buffer.getvalue()
+
+
 @cache
-def _session() -> Session:
+def _session(output_kb: int) -> Session:
     return Session(
         lambda data: post("output", data),
-        lambda statement, seconds: post("progress", f"{statement} {seconds}"),
-        _output_kb,
+        lambda statement, seconds: post("progress", f"{statement} {seconds:f}"),
+        output_kb,
     )
 
 

@@ -1,7 +1,8 @@
 """From what a browser's worker said to a Reply. The student's code may have said any of it."""
 
 import re
-from dataclasses import replace
+from base64 import b64decode
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -19,24 +20,34 @@ _LACKING = re.compile(
 )
 
 
-def reply(
-    calls: int,
-    answer: bytes | None,
-    output: bytes,
-    stopped: Stop | None,
-    statement: int | None,
-    doubt: str,
-) -> Reply:
-    """Without an `answer`, the run was `stopped` by the host, or else it crashed.
+@dataclass(frozen=True)
+class Run:
+    """What guest.js reports of a call, with bytes in base64."""
 
-    `doubt` is the text of the worker's "doubt" event, or of its "fatal" message.
-    """
-    if answer is None:
-        found = Reply([], stopped or "crash", statement=statement)
-    else:
-        found = unpack_reply(answer, calls)
-    text = printable(output.decode(errors="ignore"))
-    return replace(found, output=text, doubt=_doubt(found, doubt))
+    over: bool = False
+    answer: str | None = None
+    """Without one, the run was `stopped` by the host, or else it crashed."""
+    output: str = ""
+    doubt: str = ""
+    """The text of the worker's "doubt" event, or of its "fatal" message."""
+    progress: str = ""
+    """The text of its last "progress" event."""
+    steps: int = 0
+    """How many of those it has sent."""
+    stopped: Stop | None = None
+
+    def statement(self) -> tuple[int | None, float]:
+        """The one that was last announced, if any, and the seconds that it may take."""
+        match = re.fullmatch(r"([0-9]{1,9}) ([0-9]{1,9}(?:\.[0-9]+)?)", self.progress)
+        return (int(match[1]), float(match[2])) if match else (None, 0.0)
+
+    def reply(self, calls: int) -> Reply:
+        if self.answer is None:
+            found = Reply([], self.stopped or "crash", statement=self.statement()[0])
+        else:
+            found = unpack_reply(b64decode(self.answer), calls)
+        text = printable(b64decode(self.output).decode(errors="ignore"))
+        return replace(found, output=text, doubt=_doubt(found, self.doubt))
 
 
 def _doubt(found: Reply, said: str) -> str:
@@ -57,9 +68,3 @@ def _doubt(found: Reply, said: str) -> str:
             "Python in a browser lacks. It has to be checked with an installed Python."
         )
     return ""
-
-
-def progress(text: str) -> tuple[int | None, float]:
-    """The statement that a "progress" event announces, if any, and the seconds that it may take."""
-    match = re.fullmatch(r"([0-9]{1,9}) ([0-9]{1,9}(?:\.[0-9]+)?)", text)
-    return (int(match[1]), float(match[2])) if match else (None, 0.0)

@@ -1,35 +1,40 @@
-// A module worker that boots Pyodide from bytes, and calls the functions of one Python module.
+// A module worker that boots Pyodide from bytes, and calls Python functions by name.
 // It fetches nothing. Once students' code has run in it, believe nothing that it says.
 //
-//   {boot: {files, module, memory_mb?, image?}}  ->  {stage}, ..., then {ready, image?}
-//   {call, data}   runs module.call(data)        ->  {event, data}, ..., then {answer}
-//   {reset: true}  goes back to the state after booting
+//   {file: name, data}, for each that bundle.py gives, and then
+//   {boot: {imports, memory_mb?, image?}}  ->  {stage}, ..., then {ready, image?}
+//   {call: "module:function", data, options?, reset?}  ->  {event, data}, ..., to the event "answer"
 //   {fatal: text}  means that Python is dead: start another worker
 //
+// A worker with a `memory_mb` is for students' code: a `reset` first takes it back to its state
+// after booting.
 // Booting with `image: true` also returns an image. A worker that is given that image in its
-// place, and no files, is ready ten times sooner. Images use private parts of the pinned Pyodide.
+// place, and no files, is ready much sooner. Images use private parts of the pinned Pyodide.
 
 const SITE = "/lib/python3.14/site-packages/";
 const send = self.postMessage.bind(self);
 const decoder = new TextDecoder();
+const given = [];
 let pyodide, saved;
 
 // Python's side. It passes bytes through files, so that JavaScript never holds a pointer into a
 // heap that is about to be replaced.
 const HOST = `
 import os, shutil, traceback
+from importlib import import_module
 
 watched = {}
 
-def post(kind, data, os=os, open=open):
+def post(kind, data, open=open):
     with open("/dev/host", "wb", 0) as host:
         host.write(kind.encode() + b"\\n" + (data.encode() if isinstance(data, str) else data))
 
-def call(name, open=open):
+def call(name, options, open=open):
     try:
         with open("/request", "rb") as request:
             data = request.read()
-        post("answer", getattr(module, name)(data))
+        module, function = name.split(":")
+        post("answer", getattr(import_module(module), function)(data, **options))
     except BaseException:
         post("fatal", traceback.format_exc())
 
@@ -50,26 +55,38 @@ function fromPython(stream, heap, offset, length) {
   const bytes = new Uint8Array(heap.buffer, heap.byteOffset + offset, length);
   const end = bytes.indexOf(10);
   const [kind, data] = [decoder.decode(bytes.slice(0, end)), bytes.slice(end + 1)];
-  if (kind === "answer") send({ answer: data }, [data.buffer]);
-  else if (kind === "fatal") send({ fatal: decoder.decode(data) });
-  else send({ event: kind, data });
+  send(kind === "fatal" ? { fatal: decoder.decode(data) } : { event: kind, data }, [data.buffer]);
   return length;
 }
 
-async function compile(files) {
-  const image = { files: { ...files }, modules: {}, site: [] };
-  for (const name of Object.keys(files).sort().filter((name) => /\.(so|wasm)$/.test(name))) {
-    image.modules[name] = await WebAssembly.compile(files[name]);
-    delete image.files[name];
+// Inflates a file that ends in .gz, and compiles WebAssembly.
+async function prepare(name, data) {
+  if (name.endsWith(".gz")) {
+    const stream = new Response(data).body.pipeThrough(new DecompressionStream("gzip"));
+    return prepare(name.slice(0, -3), new Uint8Array(await new Response(stream).arrayBuffer()));
   }
-  return image;
+  return [name, /\.(so|wasm)$/.test(name) ? await WebAssembly.compile(data) : data];
 }
 
-async function startPyodide({ files, modules, site, heap }, options) {
+// The files in one of bundle.py's archives, which are not compressed. Python would take far longer.
+function* members(zip) {
+  const view = new DataView(zip.buffer, zip.byteOffset);
+  for (let at = 0; view.getUint32(at) === 0x504b0304; ) {
+    const [size, start] = [view.getUint32(at + 18, true), at + 30 + view.getUint16(at + 26, true)];
+    yield [decoder.decode(zip.subarray(at + 30, start)), zip.subarray(start, (at = start + size))];
+  }
+}
+
+function install(FS, name, data) {
+  FS.mkdirTree((SITE + name).replace(/[^/]*$/, ""));
+  FS.writeFile(SITE + name, data, { canOwn: true });
+}
+
+async function startPyodide({ files, heap }, options) {
   const load = (name) =>
     import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
   const [{ loadPyodide }, core] = await Promise.all(["pyodide.mjs", "pyodide.asm.mjs"].map(load));
-  const { "pyodide.asm.wasm": module, ...libraries } = modules;
+  const module = files["pyodide.asm.wasm"];
   self.fetch = async () => ({ ok: true, arrayBuffer: async () => files["python_stdlib.zip"] });
   WebAssembly.instantiateStreaming = async (_, imports) => ({
     module,
@@ -83,20 +100,15 @@ async function startPyodide({ files, modules, site, heap }, options) {
     const device = FS.makedev(60, 0); // Pyodide numbers its own from 64 on, without end.
     FS.registerDevice(device, { write: fromPython });
     FS.mkdev("/dev/host", device);
-    const write = (path, data) => {
-      FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-      FS.writeFile(path, data, { canOwn: true });
-    };
-    for (const [path, data] of site) write(path, data);
-    for (const [name, library] of Object.entries(libraries)) {
-      const [path, flags] = [SITE + name, { nodelete: true, allowUndefined: true }];
-      write(path, "");
-      this.preloadedWasm[path] = this.loadWebAssemblyModule(library, flags, path, {});
+    for (const name of Object.keys(files).filter((name) => name.endsWith(".so"))) {
+      const flags = { nodelete: true, allowUndefined: true };
+      install(FS, name, "");
+      this.preloadedWasm[SITE + name] = this.loadWebAssemblyModule(files[name], flags, SITE + name, {});
     }
     if (heap) this._malloc(heap.length); // Makes room for it.
   }
 
-  return loadPyodide({
+  pyodide = await loadPyodide({
     indexURL: "https://pyodide.invalid/",
     lockFileContents: { info: { abi_version: "2026_0" }, packages: {} },
     createPyodideModule: (settings) => core.default({ ...settings, onRuntimeInitialized }),
@@ -108,16 +120,10 @@ async function startPyodide({ files, modules, site, heap }, options) {
     _loadSnapshot: heap,
     ...options,
   });
-}
-
-function filesUnder(folder) {
-  const { FS } = pyodide;
-  return FS.readdir(folder)
-    .filter((name) => !name.startsWith("."))
-    .flatMap((name) => {
-      const path = folder + name;
-      return FS.isDir(FS.stat(path).mode) ? filesUnder(`${path}/`) : [[path, FS.readFile(path)]];
-    });
+  install(pyodide.FS, "_host.py", HOST);
+  for (const name of Object.keys(files).filter((name) => name.startsWith("site-"))) {
+    for (const member of members(files[name])) install(pyodide.FS, ...member);
+  }
 }
 
 // Replaces NumPy's loops for 32-bit integers by ones that raise a flag when a result does not
@@ -177,37 +183,35 @@ function keepOnlyTheLanguage() {
   self.console = new Proxy({}, { get: () => () => {} });
 }
 
-async function boot({ files, module, memory_mb, image }) {
+async function boot({ imports, memory_mb, image }) {
   const wanted = image === true;
-  if (files) {
+  if (imports) {
     send({ stage: "python" });
-    image = await compile(files);
-    const { "site-packages.zip": packages, ...rest } = image.files;
-    image.files = rest;
-    pyodide = await startPyodide(image, { _makeSnapshot: wanted });
+    image = { files: Object.fromEntries(await Promise.all(given)) };
+    await startPyodide(image, { _makeSnapshot: wanted });
     send({ stage: "numpy" });
-    pyodide.FS.writeFile(`${SITE}_host.py`, HOST);
-    pyodide.FS.writeFile("/tmp/site.zip", packages);
     python(`
-import gc, importlib, json, pathlib, shutil
-shutil.unpack_archive("/tmp/site.zip", "${SITE}")
+import gc, importlib
+gc.disable()
 importlib.invalidate_caches()
-import _host
-_host.module = importlib.import_module("${module}")
+import json, pathlib, _host, ${imports}
 pathlib.Path("/watched").write_text(json.dumps(_host.watched))
 _host.clean()
-gc.collect()
-gc.freeze()`);
+gc.freeze()
+gc.enable()`);
     image.watched = JSON.parse(decoder.decode(pyodide.FS.readFile("/watched")));
-    if (wanted) Object.assign(image, { site: filesUnder(SITE), heap: pyodide.makeMemorySnapshot() });
+    if (wanted) image.heap = pyodide.makeMemorySnapshot();
   } else {
-    pyodide = await startPyodide(image);
+    await startPyodide(image);
   }
   watchIntegers(image.watched);
-  saved = pyodide._module.HEAPU8.slice(0, pyodide._module._sbrk(0));
-  if (memory_mb) limitMemory(saved.length + memory_mb * 2 ** 20);
+  if (memory_mb) {
+    saved = pyodide._module.HEAPU8.slice(0, pyodide._module._sbrk(0));
+    limitMemory(saved.length + memory_mb * 2 ** 20);
+  }
   keepOnlyTheLanguage();
-  send({ ready: true, image: wanted ? image : undefined });
+  if (wanted) send({ ready: true, image }, [image.heap.buffer]);
+  else send({ ready: true });
 }
 
 function reset() {
@@ -219,12 +223,11 @@ function reset() {
 
 self.onmessage = async ({ data: message }) => {
   try {
-    if (message.boot) await boot(message.boot);
-    else if (message.reset) reset();
-    else {
-      pyodide.FS.writeFile("/request", message.data, { canOwn: true });
-      python(`_host.call("${message.call}")`);
-    }
+    if (message.file) return given.push(prepare(message.file, message.data));
+    if (message.boot) return await boot(message.boot);
+    if (message.reset) reset();
+    pyodide.FS.writeFile("/request", message.data, { canOwn: true });
+    python(`_host.call("${message.call}", ${JSON.stringify(message.options ?? {})})`);
   } catch (error) {
     send({ fatal: String(error?.message ?? error) });
   }

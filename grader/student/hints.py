@@ -1,5 +1,6 @@
-"""Hints, one more at each request."""
+"""What a student is told to do next: hints, one more at each request, and what to upload."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -29,8 +30,23 @@ def next_hints(name: str, folder: Path) -> list[str]:
         seen = file.read().split()
         if seen.count(name) < len(hints):
             print(name, file=file)
-    line = _("Hint {number} of {count}: {hint}")
+    return first_hints(name, seen.count(name) + 1)
+
+
+def first_hints(name: str, count: int) -> list[str]:
+    hints, line = catalog.exercise(name).hints, _("Hint {number} of {count}: {hint}")
     return [
         line.format(number=number, count=len(hints), hint=_(hint))
-        for number, hint in enumerate(hints[: seen.count(name) + 1], 1)
+        for number, hint in enumerate(hints[:count], 1)
     ]
+
+
+def upload_advice(
+    upload: object, files: Iterable[str], unfinished: Sequence[str], blank: Sequence[str]
+) -> str:
+    lines = [
+        (_("Still unfinished: {names}."), unfinished),
+        (_("Questions still blank: {names}."), blank),
+        (_("Upload {file} to your course's site. It holds {names}."), files),
+    ]
+    return "\n".join(text.format(file=upload, names=", ".join(n)) for text, n in lines if n)

@@ -13,7 +13,14 @@ from grader.i18n import _, current_language
 from grader.result import MARKS, Excerpt
 
 _GRADER = Path(__file__).parent.parent
-_FOLDERS = ("student/templates", "course/pages", "course/marking", "web/templates")
+_FOLDERS = (
+    "student/templates",
+    "course/pages",
+    "course/marking",
+    "web/templates",
+    "browser",
+    "content",
+)
 _LONGEST_CODE = 20_000
 
 # The Python in a sentence: between backticks, or else an argument, a list or a tuple of numbers.

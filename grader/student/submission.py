@@ -14,6 +14,7 @@ from grader.i18n import _, speaking
 from grader.result import Result
 from grader.student import terminal
 from grader.student.checking import Checker
+from grader.student.hints import upload_advice
 from grader.student.task import Task
 from grader.worker.runner import Runner
 
@@ -36,12 +37,9 @@ def submit(path: Path, language: str | None) -> None:
             (folder / UPLOAD).write_bytes(packed(files, counted, result))
 
             terminal.show(result, task.questions, advice=False)
-            if unfinished := [e.id for e in result.exercises if e.status != "passed"]:
-                click.echo(_("Still unfinished: {names}.").format(names=", ".join(unfinished)))
-            if blank := still_blank(task.questions, files):
-                click.echo(_("Questions still blank: {names}.").format(names=", ".join(blank)))
-            done = _("Upload {file} to your course's site. It holds {names}.")
-            click.echo(done.format(file=(folder / UPLOAD).resolve(), names=", ".join(files)))
+            unfinished = [e.id for e in result.exercises if e.status != "passed"]
+            blank = still_blank(task.questions, files)
+            click.echo(upload_advice((folder / UPLOAD).resolve(), files, unfinished, blank))
 
 
 def _files(folder: Path, handin: HandIn, task: Task) -> dict[str, bytes]:

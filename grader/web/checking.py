@@ -6,8 +6,8 @@ it off, the page runs that job, and the engine starts again with one more reply.
 
 import json
 import shutil
-from base64 import b64decode
-from collections.abc import Callable, Sequence
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from grader.browser import outcome
+from grader.browser.outcome import Run
 from grader.errors import UserError
 from grader.handin.answers import Question, as_script
 from grader.handin.reading import HandIn, read_handin
@@ -27,7 +27,7 @@ from grader.judge.failures import describe_failure, describe_stop
 from grader.judge.key import Keys
 from grader.result import ExerciseResult, Result
 from grader.student.chart import svg
-from grader.student.hints import hinting_by, next_hints
+from grader.student.hints import first_hints, hinting_by, upload_advice
 from grader.student.page import exercise_card
 from grader.student.rendering import prose
 from grader.student.task import KIT_FILE, Task
@@ -37,7 +37,6 @@ from grader.worker.jobs import pack_job
 from grader.worker.messages import Call, Failure, Limits, Program, Reply
 
 Json = dict[str, Any]
-Message = tuple[Json, bytes]
 
 # page.py puts these files beside this one.
 _KIT = Path(__file__).with_name("kit")
@@ -72,31 +71,28 @@ class Replay:
     def reset(self) -> None:
         self._fresh = True
 
-    def attempt(self) -> Message:
+    def attempt(self) -> Json:
         """The request's answer, or else the next job to run."""
         self.reset()
         try:
             return _ACTIONS[self._request["action"]](self._request, self)
         except Unanswered:
-            return {"job": True, "fresh": self._fresh, "seconds": self.limits.seconds}, self._job
+            job = b64encode(self._job).decode()
+            return {"job": job, "fresh": self._fresh, "seconds": self.limits.seconds}
 
-    def learn(self, run: Json, data: bytes) -> None:
-        output, answer = data[: run["printed"]], data[run["printed"] :] or None
-        ending = run["stopped"], run["statement"], run["doubt"]
-        self._replies[self._job] = outcome.reply(self._calls, answer, output, *ending)
+    def learn(self, run: Run) -> None:
+        self._replies[self._job] = run.reply(self._calls)
 
 
-def _exposed(function: Callable[[Any, bytes], Message]) -> Callable[[bytes], bytes]:
-    """A message is a line of JSON, then any bytes."""
+def _exposed(function: Callable[[Any], Json]) -> Callable[[bytes], bytes]:
+    """Requests and their answers are JSON, with any bytes in base64."""
 
-    def call(message: bytes) -> bytes:
-        header, _newline, data = message.partition(b"\n")
+    def call(request: bytes) -> bytes:
         with speaking(_TASK.language or "en"):
             try:
-                reply, data = function(json.loads(header), data)
+                return json.dumps(function(json.loads(request))).encode()
             except UserError as error:
-                reply, data = {"refusal": str(error)}, b""
-        return json.dumps(reply).encode() + b"\n" + data
+                return json.dumps({"refusal": str(error)}).encode()
 
     return call
 
@@ -105,40 +101,43 @@ _replay = Replay({})
 
 
 @_exposed
-def warm(_request: Json, _data: bytes) -> Message:
+def warm(_request: None) -> Json:
     """Calling it imports this module, while the student's worker starts."""
-    return {}, b""
+    return {}
 
 
 @_exposed
-def begin(request: Json, _data: bytes) -> Message:
+def begin(request: Json) -> Json:
     global _replay
     _replay = Replay(request)
     return _replay.attempt()
 
 
 @_exposed
-def resume(run: Json, data: bytes) -> Message:
-    _replay.learn(run, data)
+def resume(run: Json) -> Json:
+    _replay.learn(Run(**run))
     return _replay.attempt()
 
 
 @_exposed
-def hints(request: Json, _data: bytes) -> Message:
-    with TemporaryDirectory() as folder:
-        *_earlier, given = (
-            next_hints(request["name"], Path(folder)) for _n in range(request["count"])
-        )
-    return {"html": _paragraphs(given), "shown": len(given)}, b""
+def hints(request: Json) -> Json:
+    given = first_hints(request["name"], request["count"])
+    return {"html": _paragraphs(given), "shown": len(given)}
 
 
 @_exposed
-def open_files(sizes: list[tuple[str, int]], data: bytes) -> Message:
+def open_files(files: dict[str, str]) -> Json:
     with TemporaryDirectory() as folder:
-        start = 0
-        for name, size in sizes:
-            (path := Path(folder, name)).write_bytes(data[start : (start := start + size)])
-        return opened(path if len(sizes) == 1 else path.parent, _TASK), b""
+        paths = _written(Path(folder), files.items())
+        return opened(paths[0] if len(paths) == 1 else Path(folder), _TASK)
+
+
+def _written(folder: Path, files: Iterable[tuple[str, str]]) -> list[Path]:
+    contents = {folder / name: b64decode(data) for name, data in files}
+    for path, data in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return list(contents)
 
 
 def _read(request: Json) -> HandIn:
@@ -149,11 +148,8 @@ def _read(request: Json) -> HandIn:
 def _laid_out(code: str, files: tuple[tuple[str, str], ...]) -> HandIn:
     """The folder that the student would have with the kit."""
     shutil.rmtree(_FOLDER, ignore_errors=True)
-    for name, data in [*_PAGE["files"].items(), *files]:
-        (_FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
-        (_FOLDER / name).write_bytes(b64decode(data))
-    _FOLDER.mkdir(exist_ok=True)
-    (_FOLDER / _PAGE["script"]).write_bytes(code.encode(errors="replace"))
+    script = _PAGE["script"], b64encode(code.encode(errors="replace")).decode()
+    _written(_FOLDER, [*_PAGE["files"].items(), *files, script])
     return read_handin(_FOLDER, _TASK.scheme.points, kit=_TASK.name)
 
 
@@ -164,12 +160,12 @@ def _grade(task: Task, handin: HandIn, backend: Replay) -> Result:
     return result
 
 
-def _check(request: Json, backend: Replay) -> Message:
+def _check(request: Json, backend: Replay) -> Json:
     handin = _read(request)
-    return _verdict(_grade(_TASK.only(request["only"]), handin, backend), handin), b""
+    return _verdict(_grade(_TASK.only(request["only"]), handin, backend), handin)
 
 
-def _hand_in(request: Json, backend: Replay) -> Message:
+def _hand_in(request: Json, backend: Replay) -> Json:
     """The very files that will be uploaded are checked, so that these points are theirs."""
     questions = [Question(*each) for each in _PAGE["questions"]]
     answers, script = request["answers"], _PAGE["script"]
@@ -180,18 +176,17 @@ def _hand_in(request: Json, backend: Replay) -> Message:
     if questions:
         files[_ANSWERS] = as_script(questions, answers).encode()
 
-    advice = [_("Upload {file} to your course's site. It holds {names}.")]
-    advice[0] = advice[0].format(file=UPLOAD, names=", ".join(files))
-    if unfinished := [e.id for e in result.exercises if e.status not in ("passed", "waiting")]:
-        advice.append(_("Still unfinished: {names}.").format(names=", ".join(unfinished)))
     graded = {n: each.id for n, each in enumerate(questions, 1) if each.id in _TASK.questions}
-    if blank := [str(n) for n, name in graded.items() if not answers.get(name, "").strip()]:
-        advice.append(_("Questions still blank: {names}.").format(names=", ".join(blank)))
-    verdict = _verdict(result, handin) | {"file": UPLOAD, "advice": "\n".join(advice)}
-    return verdict, packed(files, script, result)
+    blank = [str(n) for n, name in graded.items() if not answers.get(name, "").strip()]
+    unfinished = [e.id for e in result.exercises if e.status not in ("passed", "waiting")]
+    return _verdict(result, handin) | {
+        "file": UPLOAD,
+        "advice": upload_advice(UPLOAD, files, unfinished, blank),
+        "upload": b64encode(packed(files, script, result)).decode(),
+    }
 
 
-def _play(request: Json, backend: Replay) -> Message:
+def _play(request: Json, backend: Replay) -> Json:
     name, settings = request["name"], request["settings"]
     playground, key = playgrounds([name])[name], _KEYS[name]
     obtained, problem = None, ""
@@ -207,7 +202,7 @@ def _play(request: Json, backend: Replay) -> Message:
         obtained = found
     chart, said = playground.draw(key, settings, obtained)
     caption = Markup("\n").join(filter(None, [prose(problem, verbatim=True), prose(said)]))
-    return {"svg": svg(chart), "caption": caption}, b""
+    return {"svg": svg(chart), "caption": caption}
 
 
 _ACTIONS = {"check": _check, "hand_in": _hand_in, "play": _play}

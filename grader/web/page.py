@@ -1,17 +1,12 @@
 """Writes the page: the handout, the editor and Python itself, in one file that fetches nothing."""
 
 import ast
-import gzip
-import io
 import json
 import mimetypes
 import re
-import zipfile
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from importlib import metadata
-from pathlib import Path
 from urllib.parse import unquote
 
 from grader.browser import bundle, runtime
@@ -24,15 +19,13 @@ from grader.i18n import catalogue, current_language
 from grader.result import MARKS
 from grader.student.rendering import template
 from grader.student.task import KIT_FILE, Task
-from grader.web.bytecode import precompiled
+from grader.web.packing import LIBRARIES, packed
 from grader.web.playground import playgrounds
 from grader.worker.messages import Limits
 
 Files = Mapping[str, bytes]
 
-_HERE = Path(__file__).parent
 _DOCUMENT = re.compile(r"\.(pdf|html?|png|jpe?g|gif|svg|webp|mp[34]|(doc|ppt)x?)$", re.IGNORECASE)
-_LIBRARIES = ("jinja2", "markupsafe")
 
 
 def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: str) -> bytes:
@@ -56,7 +49,7 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
             if each.question
         ],
     }
-    files = precompiled(bundle.files(_python(kit, points, known)))
+    files = packed(_python(kit, points, known))
     settings = {
         "storage": f"descent/{course_id}/{task.name}",
         "points": list(points.items()),
@@ -66,9 +59,8 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
         "script": blank,
         "stubs": _definitions(blank),
         "most_mb": MAX_HANDIN_MB,
-        "worker": _address(bundle.script().encode()),
-        "module": "grader.web.worker",
-        "memory_mb": Limits().memory_mb,
+        "limits": bundle.settings(Limits()),
+        "imports": bundle.imports(map(catalog.exercise, points)),
         "runtime_files": len(files),
     }
     page = template("kit.html").render(
@@ -80,14 +72,13 @@ def kit_page(kit: Files, extra: Files, sections: Sequence[Section], course_id: s
         ],
         playgrounds={name: each.sliders for name, each in sliders.items()},
         kit=settings,
-        handout_style=(_HERE.parent / "content/handout.css").read_text("utf-8"),
         modules={
-            name: _address(data)
+            name: bundle.address(data)
             for name, package in editor.items()
             for file, data in package.items()
             if file.endswith(".js")
         },
-        runtime={name: _compressed(data) for name, data in files.items()},
+        runtime=files,
         licences=_licences(editor),
     )
     return page.encode()
@@ -129,14 +120,9 @@ def _definitions(script: str) -> dict[str, str | None]:
 def _python(kit: Files, names: Iterable[str], known: object) -> dict[str, bytes]:
     """The kit's own wheel, what the page adds to it, and what checking.py must know."""
     (wheel,) = (data for name, data in kit.items() if re.fullmatch(r"engine/.*\.whl", name))
-    needless = re.compile(
-        rf"\.(po|md)$|\.dist-info/|^assignments/keys/(?!({'|'.join(names)})\.key)"
-    )
-    with zipfile.ZipFile(io.BytesIO(wheel)) as archive:
-        files = {n: archive.read(n) for n in archive.namelist() if not needless.search(n)}
-    files |= bundle.sources(
-        "grader.web", "grader.browser.guest", "grader.browser.outcome", *_LIBRARIES
-    )
+    needless = rf"\.(po|md)$|\.dist-info/|^assignments/keys/(?!({'|'.join(names)})\.key)"
+    files = bundle.members(wheel, needless)
+    files |= bundle.sources("grader.web", "grader.browser.guest", "grader.browser.outcome")
     root = catalog.FOLDER.parent
     for path in catalog.FOLDER.glob("*/playground.py"):
         files[path.relative_to(root).as_posix()] = path.read_bytes()
@@ -147,19 +133,9 @@ def _python(kit: Files, names: Iterable[str], known: object) -> dict[str, bytes]
     return files
 
 
-def _address(script: bytes) -> str:
-    """From a file on disk, browsers load workers and modules from no other kind of address."""
-    return f"data:text/javascript;base64,{b64encode(script).decode()}"
-
-
-@lru_cache(maxsize=32)
-def _compressed(data: bytes) -> str:
-    return b64encode(gzip.compress(data, 6, mtime=0)).decode()
-
-
 def _licences(editor: Mapping[str, Mapping[str, bytes]]) -> str:
     texts = {name: package["LICENSE"].decode() for name, package in editor.items()}
-    for name in _LIBRARIES:
+    for name in LIBRARIES:
         found = (file for file in metadata.files(name) or () if "LICENSE" in file.name)
         texts[name] = "\n".join(file.read_text("utf-8") for file in found)
     texts["pyodide"] = "Mozilla Public License 2.0. Source: https://github.com/pyodide/pyodide"

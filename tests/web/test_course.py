@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from grader.author.stubs import solution
+from grader.browser import bundle
 from grader.content import catalog
 from grader.course.creation import init
 from grader.course.folder import Course
@@ -100,9 +101,9 @@ def test_a_string_left_open_costs_the_same_in_the_hand_in(browser, course, tmp_p
 def test_it_is_small_and_holds_no_solution_or_secret(course):
     page = course.page("week").read_bytes()
     assert len(page) < 20_000_000
-    (packed,) = re.findall(rb'data-file="site-packages.zip">([^<]*)', page)
-    with zipfile.ZipFile(io.BytesIO(gzip.decompress(base64.b64decode(packed)))) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
+    files = {}
+    for packed in re.findall(rb'data-file="site-\w+.zip.gz">([^<]*)', page):
+        files |= bundle.members(gzip.decompress(base64.b64decode(packed)))
     with zipfile.ZipFile(course.kit("week")) as kit:
         (wheel,) = (kit.read(name) for name in kit.namelist() if name.endswith(".whl"))
         assert files.pop("grader/web/kit/kit.json") == kit.read("kit.json")

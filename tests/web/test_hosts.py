@@ -1,8 +1,9 @@
 """Where the page is opened: a site, an LMS's frame, a second tab, a later release."""
 
-import io
+import gzip
 import re
-import zipfile
+import shutil
+from base64 import b64decode
 from contextlib import contextmanager
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -10,10 +11,9 @@ from threading import Thread
 
 import pytest
 
-from grader.browser import runtime
+from grader.browser import bundle, runtime
 from grader.content.handout import Section
-from grader.course.bundles.wheel import zipped
-from grader.web.bytecode import precompiled
+from grader.web.packing import packed
 from tests.manual import ROOT
 from tests.web.tab import Tab, page_of
 
@@ -96,20 +96,28 @@ def test_an_instructors_image_is_inside_the_page():
     assert b'<img src="data:image/png;base64,UE5H" alt="a bowl" /> &lt;/script&gt;' in page
 
 
+def members(packed, name):
+    return bundle.members(gzip.decompress(b64decode(packed[f"{name}.zip.gz"])))
+
+
 def test_only_unchanged_modules_come_as_bytecode(browser):
     small_page()  # Fills the cache.
-    library = runtime.files()["python_stdlib.zip"]
-    edited = zipped({"numpy/__init__.py": b"edited = True"})
-    files = precompiled({"python_stdlib.zip": library, "site-packages.zip": edited})
-    standard, site = (zipfile.ZipFile(io.BytesIO(data)).namelist() for data in files.values())
-    assert {"inspect.pyc", "statistics.py"} <= set(standard)
-    assert site == ["numpy/__init__.py"]
+    files = packed(bundle.sources("grader.errors") | {"grader/result.py": b"edited = True"})
+    assert {"inspect.pyc", "statistics.py"} <= members(files, "python_stdlib").keys()
+    assert "numpy/__init__.pyc" in members(files, "site-packages")
+    engine = members(files, "site-engine")
+    assert engine["grader/result.py"] == b"edited = True"
+    assert {"grader/result.pyc", "grader/__init__.py"}.isdisjoint(engine)
 
 
 def test_without_a_browser_the_modules_keep_their_sources(tmp_path, monkeypatch):
-    monkeypatch.setenv("GRADER_CACHE", str(tmp_path))
+    cache = shutil.copytree(
+        runtime.cache(), tmp_path / "cache", ignore=shutil.ignore_patterns("*.zip", "tmp*")
+    )
+    before = sorted(cache.iterdir())
+    monkeypatch.setenv("GRADER_CACHE", str(cache))
     monkeypatch.setenv("GRADER_BROWSER", "no-such-browser")
-    archive = zipped({"module.py": b"x = 1"})
-    for data in precompiled({"python_stdlib.zip": archive, "site-packages.zip": archive}).values():
-        assert zipfile.ZipFile(io.BytesIO(data)).read("module.py") == b"x = 1"
-    assert not list(tmp_path.iterdir())
+    files = packed({"module.py": b"x = 1"})
+    assert members(files, "site-engine") == {"module.py": b"x = 1"}
+    assert "inspect.py" in members(files, "python_stdlib")
+    assert sorted(cache.iterdir()) == before

@@ -185,14 +185,14 @@ const isWrong = (name) => ["failed", "error"].includes(results[name]?.status);
 
 async function judge(action, only) {
   const request = { action, only, ...structuredClone(work) };
-  const [verdict, bytes] = await python.perform(request);
+  const verdict = await python.perform(request);
   const basis = bases(request.code);
   for (const [name, result] of Object.entries(verdict.exercises)) {
     results[name] = { ...result, basis: basis[name], code: request.code };
   }
   $("#notes").innerHTML = verdict.notes;
   render();
-  return { ...verdict, bytes };
+  return verdict;
 }
 
 // Checks one exercise, or all. Resolves to what checking.py answered, or to why it did not.
@@ -233,9 +233,9 @@ async function check(only, action = "check") {
 // Even without Python, the code must have a way out of the page.
 async function download() {
   const held = handedIn();
-  const { error, bytes = work.code, file = kit.file, advice = say("rescued") } = await check(null, "hand_in");
+  const { error, upload, file = kit.file, advice = say("rescued") } = await check(null, "hand_in");
   if (error === CANCELLED) return;
-  const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+  const href = URL.createObjectURL(new Blob([upload ? fromBase64(upload) : work.code], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: file }).click();
   tell([error?.refusal, advice, window.top !== window && say("framed")].filter(Boolean).join("\n"));
   downloaded = held;
@@ -259,9 +259,9 @@ function replace(other, message) {
 
 async function open(files) {
   if (!files.length) return;
-  const sizes = files.map((file) => [file.name, file.size]);
-  if (sizes.reduce((sum, [, size]) => sum + size, 0) > kit.most_mb * 2 ** 20) return tell(say("large", { limit: kit.most_mb }));
-  const [{ name, notes, ...opened }] = await python.ask("open_files", sizes, ...files);
+  if (files.reduce((sum, file) => sum + file.size, 0) > kit.most_mb * 2 ** 20) return tell(say("large", { limit: kit.most_mb }));
+  const read = async (file) => [file.name, toBase64(new Uint8Array(await file.arrayBuffer()))];
+  const { name, notes, ...opened } = await python.ask("open_files", Object.fromEntries(await Promise.all(files.map(read))));
   const answers = { ...work.answers, ...opened.answers };
   replace({ ...work, ...opened, answers }, [say("opened", { name }), ...notes].join("\n"));
   show("work");
@@ -273,7 +273,7 @@ async function hint() {
   const name = work.current;
   // The first press shows again the hints of an earlier visit.
   const count = $("#hints").children.length ? (work.hints[name] ?? 0) + 1 : work.hints[name] || 1;
-  const [{ html, shown }] = await python.ask("hints", { name, count });
+  const { html, shown } = await python.ask("hints", { name, count });
   work.hints[name] = shown;
   save();
   if (name !== work.current) return;
@@ -308,7 +308,7 @@ async function redraw() {
   stale.delete(form);
   drawing = true;
   try {
-    const [{ svg, caption }] = await python.perform({ action: "play", name: only, broken, settings: settingsOf(form), ...work });
+    const { svg, caption } = await python.perform({ action: "play", name: only, broken, settings: settingsOf(form), ...work });
     form.querySelector(".drawing").innerHTML = svg;
     form.querySelector(".caption").innerHTML = caption;
   } catch (error) {
@@ -341,16 +341,18 @@ const editor = new Editor($("#editor"), work.code, say("editor"), (changed) => {
   if (changed) save();
 });
 
-async function runtime() {
-  while (document.readyState === "loading") {
-    $("#progress").value = (0.3 * all("[data-file]").length) / kit.runtime_files;
-    await new Promise((resolve) => setTimeout(resolve, 20));
-  }
-  const files = all("[data-file]").map(async (file) => {
+// Each file as soon as the next has begun, so that the worker unpacks it while the rest is read.
+async function* runtime() {
+  for (let done = 0; done < kit.runtime_files; done++) {
+    while (!$("[data-file] + script")) {
+      if (document.readyState !== "loading") throw new Error("The page is cut short.");
+      await new Promise((resolve) => setTimeout(resolve, 10));
+    }
+    const file = $("[data-file]");
     file.remove();
-    return [file.dataset.file, await unpack(file.textContent)];
-  });
-  return Object.fromEntries(await Promise.all(files));
+    $("#progress").value = (0.3 * done) / kit.runtime_files;
+    yield [file.dataset.file, fromBase64(file.textContent)];
+  }
 }
 
 const python = new Python(kit, runtime(), (stage) => ($("#progress").value = stage === "python" ? 0.4 : 0.7));
