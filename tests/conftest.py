@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
 settings.load_profile("seeded")
 
 
@@ -60,15 +62,40 @@ def new_course(tmp_path_factory):
     return copy
 
 
-@pytest.fixture
-def page():
-    """A page in a real browser."""
+@pytest.fixture(scope="session")
+def fetched():
+    from grader.browser import runtime
+
+    try:
+        for package in runtime.packages():
+            package.contents()
+    except runtime.Missing:
+        pytest.skip("needs `nox -s runtime`")
+
+
+@contextmanager
+def _launched():
     from playwright.sync_api import sync_playwright
 
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     if not (executable := next(found, None)):
         pytest.skip("needs Chromium or Chrome on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable)
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=executable) as browser,
+    ):
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For a module with no other use for an event loop: Playwright's runs as long as this does."""
+    with _launched() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page():
+    """A page in a real browser."""
+    with _launched() as browser:
         yield browser.new_page()
-        browser.close()

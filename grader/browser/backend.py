@@ -44,6 +44,7 @@ _PUBLIC = (
 )
 _SPARE_MB = 512
 """For the worker's JavaScript and files. The limit on Python's own memory is exact."""
+_BROKEN = (BrowserError, psutil.Error, TimeoutError, MemoryError)
 _POLL_SECONDS, _SILENCE_SECONDS, _PATIENCE_SECONDS = 0.025, 30, 300
 
 
@@ -146,37 +147,29 @@ class BrowserBackend:
             "reset": self._used and not self._clean,
         }
         self._used = self._clean = True
-        run = Run()
+        run, excess = Run(), None
         try:
             clock = _Clock(self._renderer, self.limits, sees_sleep=False)
             cpu, began = _cpu(self._renderer), time.monotonic()
-            report = self._submit(self._ask("call", message))
-            while not (run.over or run.stopped):
-                if wait([report], _POLL_SECONDS).done:
-                    if (run := Run(**report.result())).over:
-                        break
-                    report = self._submit(self._ask("next", run.steps))
-                if self._is_too_big():
-                    run, self._ready = replace(run, stopped="memory"), None
-                elif stopped := clock.excess(run.steps, *run.statement()):
-                    run = replace(
-                        run, stopped=stopped
-                    )  # In case the page dies before it says more.
-                    # The statement that we timed may be over, and the news still on its way.
-                    run = Run(**self._result(self._submit(self._ask("report"))))
-                    if not run.over:
-                        run = replace(run, stopped=clock.excess(run.steps, *run.statement()))
-            report.cancel()
+            run = Run(**self._result(self._submit(self._ask("call", message))))
+            while not run.over:
+                # An excess must hold twice: news that the statement has ended may be on its way.
+                earlier, excess = excess, clock.excess(run.steps, *run.statement())
+                if earlier and excess:
+                    run = replace(run, stopped=excess)
+                    break
+                run = Run(**self._result(self._submit(self._ask("report"))))
             return run, (_cpu(self._renderer) - cpu) / max(time.monotonic() - began, 1e-3)
-        except (BrowserError, psutil.Error, TimeoutError) as error:
+        except _BROKEN as error:
             self._ready = None
-            if not run.stopped:  # Anything may have closed it, so nobody is blamed.
-                raise GraderError(f"The browser closed: {_first_line(error)}") from error
-            return run, 1
+            if stopped := "memory" if isinstance(error, MemoryError) else excess:
+                return replace(run, stopped=stopped), 1
+            # Anything may have closed it, so nobody is blamed.
+            raise GraderError(f"The browser closed: {_first_line(error)}") from error
 
     def _await_worker(self) -> None:
         """If the last student's code has broken or bloated the page, a new one serves the next."""
-        with suppress(BrowserError, psutil.Error, TimeoutError):
+        with suppress(*_BROKEN):
             if self._ready:
                 self._result(self._ready)
                 if self._used or self._grown_mb() < _SPARE_MB / 2:
@@ -185,27 +178,25 @@ class BrowserBackend:
         self._ready = self._submit(self._open())
         try:
             self._result(self._ready)
-        except (BrowserError, psutil.Error, TimeoutError) as error:
+        except _BROKEN as error:
             self._ready, cause = None, _first_line(error)
             raise GraderError(f"Python did not start in the browser: {cause}") from error
 
     def _grown_mb(self) -> float:
         return (self._renderer.memory_info().rss - self._memory) / 2**20 if self._memory else 0
 
-    def _is_too_big(self) -> bool:
-        """If so, the page is ended at once."""
-        if too_big := self._grown_mb() > self.limits.memory_mb + _SPARE_MB:
-            self._renderer.kill()
-        return too_big
-
     def _submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def _result(self, future: Future[T]) -> T:
+        """A page that passes its memory meanwhile is ended at once, with MemoryError."""
         for _poll in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
             if wait([future], _POLL_SECONDS).done:
                 return future.result()
-            self._is_too_big()
+            if self._grown_mb() > self.limits.memory_mb + _SPARE_MB:
+                self._renderer.kill()
+                future.cancel()
+                raise MemoryError("The page takes too much memory.")
         future.cancel()
         raise TimeoutError("The browser does not answer.")
 

@@ -1,13 +1,7 @@
 // The grading page, which holds one guest at a time. backend.py calls these, after guest.js.
 ({ settings, names, imports }) => {
   const { memory_mb } = settings;
-  let guest, image, wake, timer;
-
-  // Most statements are over long before, and then need no report.
-  function onNews({ over }) {
-    if (over) wake();
-    else timer ??= setTimeout(() => wake(), 50);
-  }
+  let guest, image, ended;
 
   window.box = {
     // The image is taken before any student's code has reached the page.
@@ -25,22 +19,15 @@
     },
 
     call(message) {
-      guest.call({ ...message, data: fromBase64(message.data) }, onNews);
-      return box.next(0);
+      ended = new Promise((end) => guest.call({ ...message, data: fromBase64(message.data) }, ({ over }) => over && end()));
+      return box.report();
     },
 
-    // Waits for the end of the run, or for a statement that lasts.
-    async next(seen) {
-      clearTimeout(timer);
-      timer = undefined;
-      if (!guest.run.over) {
-        if (guest.run.steps > seen) onNews(guest.run);
-        await new Promise((resolve) => (wake = resolve));
-      }
+    // At the end of the run, or after a short while.
+    async report() {
+      await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, 50))]);
       return guest.report;
     },
-
-    report: () => guest.report,
 
     // What a worker can reach when nothing has been taken from it, so by the browser's rules alone.
     reach({ server, file }) {

@@ -61,9 +61,9 @@ def packages(part: str = "*") -> list[Package]:
     ]
 
 
-def files(part: str = "browser") -> dict[str, bytes]:
-    """What `grader/PART/runtime.toml` lists, by name. Raises Missing, and fetches nothing."""
-    return {name: data for each in packages(part) for name, data in each.contents().items()}
+def files() -> dict[str, bytes]:
+    """Python's own, by name. Raises Missing, and fetches nothing."""
+    return {name: data for each in packages("browser") for name, data in each.contents().items()}
 
 
 def fetch(wanted: list[Package]) -> list[str]:

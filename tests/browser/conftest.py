@@ -1,18 +1,9 @@
 import pytest
 
-from grader.browser import runtime
 from grader.browser.backend import BrowserBackend
 from grader.content import catalog
 from grader.worker.messages import Limits
 from tests.course.conftest import course, pristine  # noqa: F401
-
-
-@pytest.fixture(scope="package")
-def fetched():
-    try:
-        runtime.files()
-    except runtime.Missing:
-        pytest.skip("needs `nox -s runtime`")
 
 
 @pytest.fixture(scope="package")

@@ -5,6 +5,8 @@ import socket
 import textwrap
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from grader.browser import backend
 from grader.content.scheme import Scheme
@@ -78,6 +80,23 @@ def test_a_runaway_costs_only_its_author(browser, code, stop, monkeypatch):
     monkeypatch.undo()
     browser.next_student()
     assert graded(browser, answer()).points == 10
+
+
+EVENTS = st.tuples(
+    st.sampled_from(["answer", "output", "progress", "doubt", "fatal", "ready", ""]),
+    st.binary(max_size=30) | st.sampled_from([b"0 0", b"99 999999999", b"overflow"]),
+)
+
+
+@settings(max_examples=max(4, settings().max_examples // 25))
+@given(st.lists(EVENTS, min_size=1, max_size=4))
+def test_made_up_news_gets_a_result_and_never_the_next_students(browser, events):
+    posts = "".join(f"_host.post{event!r}\n" for event in events)
+    assert graded(browser, answer(ESCAPE + posts + "return 0, 0")).points == 0
+    browser.next_student()
+    result = graded(browser, answer())
+    assert (result.points, result.output) == (10, "")
+    browser.next_student()
 
 
 def test_files_and_the_network_are_out_of_reach(browser, tmp_path):

@@ -1,4 +1,4 @@
-"""Whatever a worker says gives a sound Reply."""
+"""Whatever a worker says gives a sound Reply, and a grade."""
 
 import math
 from base64 import b64encode
@@ -6,9 +6,16 @@ from base64 import b64encode
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
 
 from grader.browser.outcome import Run
-from grader.worker.messages import Failure, Reply
+from grader.content import catalog
+from grader.content.scheme import Scheme
+from grader.handin.reading import from_cells
+from grader.judge.engine import Engine
+from grader.judge.key import Keys
+from grader.student.page import exercise_card
+from grader.worker.messages import Failure, Limits, Reply
 from grader.worker.replies import pack_reply, printable
 from grader.worker.wire import pack, unpack
 
@@ -63,3 +70,46 @@ def test_honest_messages_are_read():
         (3, 1.35),
         (None, 0),
     ]
+
+
+KEYS = Keys.public()
+TEXTS = st.text(max_size=8) | st.sampled_from(["{x}", "NameError", "scipy", "answer", "\n"])
+NUMBERS = st.integers(-2, 5) | st.integers()
+KINDS = st.sampled_from(["todo", "form", "syntax", "import", "raised", "absent"])
+OUTCOMES = st.builds(Failure, KINDS, TEXTS, TEXTS, TEXTS, st.integers(0, 9), TEXTS) | arrays.arrays(
+    float, arrays.array_shapes(min_dims=0, min_side=0)
+)
+
+
+class Forger:
+    """A backend whose every reply is well formed, and made up."""
+
+    limits = Limits()
+
+    def __init__(self, draw):
+        self.draw = draw
+
+    def run(self, program, calls):
+        outcomes = (self.draw(st.lists(OUTCOMES, min_size=1, max_size=2)) * len(calls))[
+            : len(calls)
+        ]
+        reply = Reply(
+            outcomes,
+            defaults=self.draw(st.dictionaries(st.sampled_from(["beta", "eps"]), st.floats())),
+            statement=self.draw(st.none() | NUMBERS),
+            skipped=self.draw(st.dictionaries(NUMBERS, TEXTS, max_size=2)),
+        )
+        answer = self.draw(st.sampled_from([b64encode(pack_reply(reply)).decode()] * 4 + [None]))
+        return Run(answer=answer, progress=f"{self.draw(NUMBERS)} 1").reply(len(calls))
+
+    def reset(self):
+        pass
+
+
+@given(st.sampled_from(sorted(catalog.exercises())), st.data())
+def test_a_made_up_reply_is_graded_and_shown(name, data):
+    handin = from_cells([f"K = float(1)\ndef {name}(*given):\n    return K"], "answer")
+    result = Engine(Scheme({name: 10}), Forger(data.draw), public=KEYS).grade(handin)
+    assert result.exercises, result.withheld
+    assert result.exercises[0].status != "passed"
+    assert name in exercise_card(result.exercises[0], [])

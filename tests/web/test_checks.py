@@ -16,6 +16,7 @@ from grader.worker.runner import Runner
 from tests.learners import answers, code
 from tests.web.tab import Tab, page_of
 
+pytestmark = pytest.mark.usefixtures("fetched")
 SGD = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
 MOMENTUM = """\
 def momentum(g, p, eta, state, t, beta=0.9):
@@ -32,10 +33,10 @@ def rmsprop(g, p, eta, state, t, alpha=0.99, eps=1e-8):
 
 
 @pytest.fixture(scope="module")
-def shared(browser, tmp_path_factory):
+def shared(chromium, tmp_path_factory):
     file = tmp_path_factory.mktemp("page") / "week.html"
     file.write_bytes(page_of(list(catalog.exercises()), "fr"))
-    return Tab.at(browser, file)
+    return Tab.at(chromium, file)
 
 
 @pytest.fixture
@@ -280,3 +281,6 @@ def test_nothing_overflows_a_phone(tab):
         tab.page.click(f"[data-show={view}]")
         for part in ("html", pane):
             assert tab.page.locator(part).evaluate("e => e.scrollWidth") <= 390
+    tab.page.click("[data-show=lesson]")
+    scrolling = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)"
+    assert not tab.page.eval_on_selector_all(".math.block", scrolling)

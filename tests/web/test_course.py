@@ -20,6 +20,7 @@ from tests.author.test_answers import ENTROPY, LONG_WORDS, NORMALISED, RIDGE, RO
 from tests.course.classroom import MOMENTUM, grades
 from tests.web.tab import Tab
 
+pytestmark = pytest.mark.usefixtures("fetched")
 SETTINGS = """\
 [assignments.week]
 exercises = ["momentum", "cross_entropy", "Ridge", "long_words", "normalised"]
@@ -38,8 +39,8 @@ def course(tmp_path_factory):
     catalog.use("")
 
 
-def test_from_a_blank_page_to_the_grade(browser, course, tmp_path):
-    tab = Tab.at(browser, course.page("week"))
+def test_from_a_blank_page_to_the_grade(chromium, course, tmp_path):
+    tab = Tab.at(chromium, course.page("week"))
     requests = []
     tab.page.on("request", lambda request: requests.append(request.url))
     assert tab.check() == "0/37"
@@ -86,8 +87,8 @@ def test_from_a_blank_page_to_the_grade(browser, course, tmp_path):
     tab.page.close()
 
 
-def test_a_string_left_open_costs_the_same_in_the_hand_in(browser, course, tmp_path):
-    tab = Tab.at(browser, course.page("week"))
+def test_a_string_left_open_costs_the_same_in_the_hand_in(chromium, course, tmp_path):
+    tab = Tab.at(chromium, course.page("week"))
     tab.type(f'def long_words(text):\n    """Not closed\n\n\n{MOMENTUM}')
     tab.page.fill("#answer-large_beta", "It overshoots.")
     assert tab.check() == "15/37"

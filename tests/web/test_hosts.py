@@ -17,6 +17,7 @@ from grader.web.packing import packed
 from tests.manual import ROOT
 from tests.web.tab import Tab, page_of
 
+pytestmark = pytest.mark.usefixtures("fetched")
 SGD = "def sgd(g, p, eta, state, t):\n    return p - eta * g, None\n"
 
 
@@ -26,7 +27,7 @@ def small_page():
 
 
 @contextmanager
-def visiting(browser, policy):
+def visiting(chromium, policy):
     """The page, from a server on this computer that sends this Content-Security-Policy."""
     content = small_page()
 
@@ -38,7 +39,7 @@ def visiting(browser, policy):
             self.end_headers()
             self.wfile.write(content)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server, browser.new_page() as page:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server, chromium.new_page() as page:
         Thread(target=server.serve_forever, daemon=True).start()
         page.set_default_timeout(300_000)
         page.goto(f"http://127.0.0.1:{server.server_port}/")
@@ -46,9 +47,9 @@ def visiting(browser, policy):
         server.shutdown()
 
 
-def test_in_a_sandbox_it_checks_and_says_that_it_cannot_save(browser):
+def test_in_a_sandbox_it_checks_and_says_that_it_cannot_save(chromium):
     (needed,) = re.findall(r"`(script-src .*)`", (ROOT / "docs/web-page.md").read_text("utf-8"))
-    with visiting(browser, f"sandbox allow-scripts; default-src 'none'; {needed}") as tab:
+    with visiting(chromium, f"sandbox allow-scripts; default-src 'none'; {needed}") as tab:
         tab.type(SGD)
         assert tab.check("sgd") == ("passed", "8/8")
         assert "cannot save" in tab.page.inner_text("#notices")
@@ -64,22 +65,22 @@ def test_in_a_sandbox_it_checks_and_says_that_it_cannot_save(browser):
         "worker-src 'self'",
     ],
 )
-def test_where_python_is_blocked_it_says_to_download_the_file(browser, policy):
-    with visiting(browser, policy) as tab:
+def test_where_python_is_blocked_it_says_to_download_the_file(chromium, policy):
+    with visiting(chromium, policy) as tab:
         tab.page.wait_for_selector("text=Download this page")
         assert tab.page.is_visible("text=Why step against the gradient?")
 
 
-def test_code_can_leave_a_page_whose_python_is_blocked(browser, tmp_path):
-    with visiting(browser, "worker-src 'none'") as tab:
+def test_code_can_leave_a_page_whose_python_is_blocked(chromium, tmp_path):
+    with visiting(chromium, "worker-src 'none'") as tab:
         tab.type(SGD)
         assert tab.download(tmp_path / "week.py").read_text() == SGD
 
 
-def test_work_goes_to_a_new_release_and_between_tabs(browser, tmp_path):
+def test_work_goes_to_a_new_release_and_between_tabs(chromium, tmp_path):
     (first := tmp_path / "week.html").write_bytes(small_page())
     (second := tmp_path / "week (1).html").write_bytes(page_of(["sgd", "adam"]))
-    with browser.new_context() as context:
+    with chromium.new_context() as context:
         context.add_init_script("window.Worker = class { postMessage() {} }")  # Saves its start.
         old, new = Tab(context.new_page()), Tab(context.new_page())
         old.page.goto(first.as_uri())
@@ -100,7 +101,7 @@ def members(packed, name):
     return bundle.members(gzip.decompress(b64decode(packed[f"{name}.zip.gz"])))
 
 
-def test_only_unchanged_modules_come_as_bytecode(browser):
+def test_only_unchanged_modules_come_as_bytecode(chromium):
     small_page()  # Fills the cache.
     files = packed(bundle.sources("grader.errors") | {"grader/result.py": b"edited = True"})
     assert {"inspect.pyc", "statistics.py"} <= members(files, "python_stdlib").keys()
