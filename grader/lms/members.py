@@ -64,7 +64,7 @@ def open_members(path: Path) -> Iterator[list[Member]]:
 
 def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as opened:
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
         for name, content in files:
             opened.writestr(name, content)
     return buffer.getvalue()

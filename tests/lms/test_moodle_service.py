@@ -2,6 +2,8 @@
 
 import base64
 import copy
+import html
+import math
 import os
 import shutil
 from contextlib import suppress
@@ -9,7 +11,7 @@ from contextlib import suppress
 import keyring
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from keyring.backend import KeyringBackend
 
@@ -314,40 +316,77 @@ def test_a_wrong_address(course, site):
         service.Site("http://moodle.example.invalid/mod/assign/view.php?id=3")
 
 
-def damaged(reply, steps, value):
-    """With one value, which `steps` lead to, replaced."""
-    if not (steps and reply and isinstance(reply, dict | list)):
-        return value
-    reply = copy.copy(reply)
-    keys = list(reply) if isinstance(reply, dict) else range(len(reply))
-    key = keys[steps[0] % len(keys)]
-    reply[key] = damaged(reply[key], steps[1:], value)
-    return reply
+ATTEMPT = "userid groupid attemptnumber timemodified status plugins type fileareas"
+FILE = "files filepath filename filesize fileurl text"
+READ = {
+    "course_module": "cm modname course instance method",
+    "assignments": "courses id name grade teamsubmission blindmarking markingworkflow configs",
+    "list_participants": "id fullname email username idnumber recordid groupid groupname",
+    "get_participant": "id duedate",
+    "user_mappings": "assignments mappings id userid",
+    "user_flags": "userflags userid extensionduedate workflowstate",
+    "submissions": f"submissions {ATTEMPT} {FILE}",
+    "get_grades": "grades userid attemptnumber grade",
+    "submission_status": f"previousattempts feedback grade gradefordisplay {ATTEMPT} {FILE}",
+    "upload": "itemid",
+    "file": "",
+    SAVE: "",
+}
+FIELDS = [(call, key) for call, keys in READ.items() for key in ["", *keys.split()]]
+SOUND = ("no call", "")
+ODD = [None, "", "x", "../x", "\0", "\ud800", "é" * 300, -1, 0, 1, 2**70, 1.5, math.nan, [], {}]
 
 
-FUNCTIONS = ("assignments", "participant", "submissions", "user_flags", "user_mappings", "grades")
+def holders(value, key):
+    if isinstance(value, dict) and key in value:
+        yield value
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from holders(inner, key)
+
+
+def damaged(reply, key, place, value):
+    """With the whole of it replaced, or one value under `key`."""
+    whole = {"": copy.deepcopy(reply)}
+    if found := list(holders(whole, key)):
+        found[place % len(found)][key] = value
+    return whole[""]
 
 
 @settings(max_examples=30)
-@given(
-    st.sampled_from([*FUNCTIONS, "list_participants", "submission_status", "course_module"]),
-    st.lists(st.integers(0, 40), min_size=2, max_size=9).map(lambda steps: [0, 0, *steps]),
-    st.sampled_from([None, "", "x", "../x", "\ud800", -1, 2**70, 1.5, float("nan"), [], {}]),
-)
-def test_any_reply_gives_an_error_or_nobody_anothers_work(
-    pulled_once, tmp_path_factory, function, steps, value
+@example(SOUND, 0, None)
+@given(st.sampled_from(FIELDS), st.integers(0, 8), st.sampled_from([*ODD, ELOISE, SIOBHAN]))
+def test_any_reply_gives_an_error_or_nobody_anothers_grade(
+    pulled_once, tmp_path_factory, field, place, value
 ):
     root = shutil.copytree(pulled_once.root, tmp_path_factory.mktemp("any") / "c")
-    before = {path: content for path, (_, content) in snapshot(root / "submitted").items()}
+    before = snapshot(root / "submitted")
     with serving(Moodle()) as site, suppress(UserError):
-        site.tamper = lambda f, reply: (
-            damaged(reply, steps, value) if f.endswith(function) else reply
+        site.hand_in(IDS["omar"], "new.py", b"x = 1", DUE)
+        site.feedback[JEAN, 0]["files"] = {("/", "scan.pdf"): b"%PDF"}
+        site.reopen(ELOISE)
+        site.tamper = lambda call, reply: (
+            damaged(reply, field[1], place, value) if call.endswith(field[0]) else reply
         )
         sync.pull(course := linked(Course.open(root), site.address), "week4")
-        sync.push(course, "week4", None, dry_run=True, overwrite=False)
+        sync.push(course, "week4", None, dry_run=False, overwrite=False)
+    assert field != SOUND or len(site.gradebook) == 7  # All but the one that is not graded yet.
+    earned = {int(mark.owners[0].id): mark for mark in read_marks(pulled_once, "week4")}
+    for (user, _), saved in site.feedback.items():
+        page = html.unescape(saved["files"].get(PAGE, b"").decode())
+        assert not any(mark.name in page for other, mark in earned.items() if other != user)
+        for name, points in earned[user].scores.items() if saved["comment"] else ():
+            assert f"{name}: {points:g} / " in saved["comment"]
     for path, (_, content) in snapshot(root / "submitted").items():
-        assert path.name == "timestamp.txt" or before.get(path, content) == content
+        assert path.name == "timestamp.txt" or before.get(path, (0, content))[1] == content
     assert [path.name for path in root.parent.iterdir()] == ["c"]
+
+
+@pytest.mark.parametrize("listed", ["people", "submissions"])
+def test_a_student_who_is_listed_twice_stops_the_pull(listed, course, site):
+    getattr(site, listed).append(getattr(site, listed)[0])
+    with pytest.raises(UserError, match="lists a student twice"):
+        run("pull", course)
 
 
 @pytest.mark.skipif("DESCENT_LIVE_MOODLE" not in os.environ, reason="needs a scratch assignment")

@@ -131,11 +131,7 @@ class Remote:
             last = max(attempts, key=lambda each: each.attemptnumber)
             return Work(who, owners, last, latest.attemptnumber)
 
-        submissions = self._lists("submissions", **_RAW).submissions
-        works = list(filter(None, in_parallel(work, submissions)))
-        if len(self.people) < len(people) or len({each.identity.id for each in works}) < len(works):
-            raise UserError(f"{self.site.root} lists a student twice, so their work is in doubt.")
-        return works
+        return list(filter(None, in_parallel(work, self._lists("submissions", **_RAW).submissions)))
 
     def standings(self, works: list[Work]) -> dict[str, Standing]:
         """By the id of each of their owners."""

@@ -37,7 +37,11 @@ T = TypeVar("T")
 def _works(remote: Remote, collector: Collector) -> dict[str, Work]:
     works, name = remote.works(), collector.assignment.name
     on_file = collector.on_file([work.identity for work in works])
-    return {s or work.identity.student(name): work for s, work in zip(on_file, works, strict=True)}
+    found = {s or work.identity.student(name): work for s, work in zip(on_file, works, strict=True)}
+    users = [owner.id for work in works for owner in work.owners]
+    if len(found) < len(works) or len(set(users)) < len(users):
+        raise UserError(f"{remote.site.root} lists a student twice, so their work is in doubt.")
+    return found
 
 
 def _batches(items: Iterable[T]) -> Iterator[list[T]]:
