@@ -32,26 +32,26 @@ def readings(text: str) -> dict[bool, datetime]:
 
     The times are naive. A text without its year or its hour has no reading.
     """
-    found: dict[bool, datetime] = {}
-    if len(text) > _LONGEST:
-        return found
     figures = _IN_FIGURES.search(text)
-    for day_first in (True, False):
-        with suppress(ValueError, ArithmeticError):
-            # A part that the text lacks comes from the default, so the two would differ.
-            time, again = (
-                parser.parse(
-                    text,
-                    _words(),
-                    default=default,
-                    dayfirst=day_first and figures is not None,
-                    ignoretz=True,
-                )
-                for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
-            )
-            if time == again and (not figures or time.day == int(figures[1 if day_first else 2])):
-                found[day_first] = time
-    return found
+    return {
+        day_first: time
+        for day_first in (True, False)
+        if len(text) <= _LONGEST
+        and (time := _parsed(text, day_first and figures is not None))
+        and (not figures or time.day == int(figures[1 if day_first else 2]))
+    }
+
+
+@cache
+def _parsed(text: str, day_first: bool) -> datetime | None:
+    with suppress(ValueError, ArithmeticError):
+        # A part that the text lacks comes from the default, so the two would differ.
+        time, again = (
+            parser.parse(text, _words(), default=default, dayfirst=day_first, ignoretz=True)
+            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
+        )
+        return time if time == again else None
+    return None
 
 
 def only_reading(text: str) -> datetime | None:

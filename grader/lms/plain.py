@@ -15,6 +15,7 @@ from grader.content import catalog
 from grader.course.identity import Identity, fold
 from grader.errors import UserError
 from grader.handin import files
+from grader.handin.record import RECORD
 from grader.lms.dates import only_reading
 from grader.lms.interface import Place
 from grader.lms.members import Member, is_code
@@ -38,6 +39,8 @@ _LONGEST_CODE = 5 * 2**20
 
 
 def places(members: list[Member], path: Path, assignment: str) -> dict[Member, Place]:
+    if any(member.name == RECORD for member in members):  # what `submit` makes of one's own work
+        return {m: Place(Identity(id=_EXTENSIONS.sub("", path.name)), m.name) for m in members}
     wrapper = "".join(f"{folder}/" for folder in _around_the_class(members, path, assignment))
     inside = {m: m.name.removeprefix(wrapper) for m in members if m.name.startswith(wrapper)}
     folders = {name.partition("/")[0] for name in inside.values() if "/" in name}

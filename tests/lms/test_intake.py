@@ -158,6 +158,12 @@ def test_a_class_of_one(tmp_path):
     assert files_of(opened(folder / "ann" / "a.py")[0]) == {"a": ["a.py"]}
 
 
+def test_the_zip_that_submit_makes_is_one_student(tmp_path):
+    names = ["descent-record.json", "quiz.py", "utils.py"]
+    found, _ = opened(zipped(tmp_path / "ann.zip", dict.fromkeys(names, "")))
+    assert files_of(found) == {"ann": names}
+
+
 def test_plain_names_that_look_like_canvas_are_not_merged(tmp_path):
     found, _ = from_names(tmp_path, "hw_2027_0105_ann.py", "hw_2027_0105_bob.py")
     assert list(found) == ["hw_2027_0105_ann", "hw_2027_0105_bob"]

@@ -355,6 +355,7 @@ def damaged(reply, key, place, value):
 
 @settings(max_examples=30)
 @example(SOUND, 0, None)
+@example(("upload", "itemid"), 0, 1)
 @given(st.sampled_from(FIELDS), st.integers(0, 8), st.sampled_from([*ODD, ELOISE, SIOBHAN]))
 def test_any_reply_gives_an_error_or_nobody_anothers_grade(
     pulled_once, tmp_path_factory, field, place, value

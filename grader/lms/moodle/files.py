@@ -164,7 +164,7 @@ def _lateness(remarks: list[str]) -> tuple[float, float]:
 
 
 def _date(sheet: Sheet, row: Row, text: str, matters: bool) -> datetime | None:
-    found = readings(text) if text else {}
+    found = readings(text)
     if len(set(found.values())) > 1:
         found = {order: found[order] for order in sheet.date_orders}
     if len(set(found.values())) == 1:

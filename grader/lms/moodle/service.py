@@ -79,6 +79,7 @@ class Site:
             )
         self.root = f"{parts.scheme}://{parts.netloc.lower()}{parts.path.removesuffix(_PAGE)}"
         self._token = ""
+        self._drafts: dict[int, object] = {}
         self._session = requests.Session()
         self._session.trust_env = not is_local  # A proxy would see the token.
         self._session.mount(f"{parts.scheme}://", HTTPAdapter(max_retries=RETRY))
@@ -140,6 +141,8 @@ class Site:
             if not (stored and stored[0].itemid):
                 raise UserError(f"{self.root} refused a feedback file. Is it past its size limit?")
             area = stored[0].itemid
+        if self._drafts.setdefault(area, ticket := object()) is not ticket:  # one step, for threads
+            raise UserError(f"{self.root} put two students' feedback together, so it was not sent.")
         return area
 
     def _post(self, url: str, form: dict[str, str], files: Any = None) -> requests.Response:

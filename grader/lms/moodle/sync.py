@@ -61,11 +61,8 @@ def pull(course: Course, name: str) -> Filed:
         summary.add_unclear(collector.meet(list(remote.people.values())))
         why = "Moodle has no such hand-in, so `push` will send no grade for it."
         collector.filed.left_out += [(student, why) for student in sorted(present - works.keys())]
-        changed = {
-            student: work
-            for student, work in works.items()
-            if student not in present or collector.receipt(student).attempt != work.fingerprint
-        }
+        had = {student: collector.receipt(student).attempt for student in present}
+        changed = {student for student in works if works[student].fingerprint != had.get(student)}
         for batch in _batches(works):
             wanted = [student for student in batch if student in changed]
             fetched = in_parallel(lambda student: _fetch(remote, name, works[student]), wanted)
@@ -178,15 +175,12 @@ class _Pusher:
         return {student: changes for student, changes in plan.items() if changes}
 
     def _is_pulled(self, student: str) -> bool:
-        receipt, work, settings = (
-            self._collector.receipt(student),
-            self._works[student],
-            self._settings,
-        )
+        receipt, work = self._collector.receipt(student), self._works[student]
         return (
             receipt.attempt == work.fingerprint
             and [(o.id, o.due) for o in receipt.owners] == [(o.id, o.due) for o in work.owners]
-            and (receipt.maximum, receipt.lms_penalises) == (settings.grade, settings.gradepenalty)
+            and receipt.maximum == self._settings.grade
+            and receipt.lms_penalises == self._settings.gradepenalty
         )
 
     def _to_send(
