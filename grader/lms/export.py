@@ -191,8 +191,10 @@ class _Filler:
         return False
 
     def _enter(self, row: Row, mark: Mark, grade: float) -> None:
-        if (before := grid.number_in(row.cells[self.column.grade])) not in (None, grade):
-            item = f"{row.label}: {before:g} becomes {grade:g}"
+        before = row.cells[self.column.grade].strip(" '-")
+        is_status = self.reports[row].has_work and not any(map(str.isdigit, before))
+        if before and not is_status and (points := grid.number_in(before)) != grade:
+            item = f"{row.label}: {before if points is None else f'{points:g}'} becomes {grade:g}"
             self.summary.note("The sheet already had another grade", item)
         # With a point, which every LMS reads in every language.
         row.cells[self.column.grade] = f"{grade:.2f}" if round(grade, 2) == grade else str(grade)

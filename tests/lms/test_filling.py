@@ -102,6 +102,12 @@ def test_locked_and_excused_rows_stay(graded, tmp_path, capsys):
     assert "O'Brien, Siobhán (52002): 10 becomes 8" in said
 
 
+def test_whatever_a_grade_replaces_is_listed(graded, tmp_path, capsys):
+    sheet = with_cell(with_cell(BLACKBOARD, 1, 6, "Needs Grading"), 4, 6, "see me")
+    exported(graded("plain"), tmp_path, sheet)
+    assert re.findall(r": (.*) becomes", capsys.readouterr().out) == ["see me"]
+
+
 def test_a_draft_is_graded_and_pointed_out(moodle, tmp_path, capsys):
     rows = exported(moodle, tmp_path, with_cell(FRENCH, 1, 3, "Brouillon (non remis) -  - "))
     assert rows[1][4] == "20.00"
