@@ -11,11 +11,10 @@ from pathlib import Path
 
 from grader.course.folder import GRADES, SEED, Course, write_if_changed
 from grader.course.grading.collect import Collector
-from grader.course.grading.publishing import republish
+from grader.course.grading.publishing import republish, student_page
 from grader.course.identity import Identity, Owner, fold
 from grader.course.marks import Mark
 from grader.course.pages import table
-from grader.course.pages.results import student_page
 from grader.course.privacy import keep_out_of_git
 from grader.course.submissions import Sent, Submission
 from grader.errors import UserError

@@ -1,17 +1,34 @@
-"""What every run ends with, since manual marks and deadlines change without any regrading."""
+"""What every run ends with, since manual marks and deadlines change without any regrading.
 
-from collections.abc import Mapping
+The marks go into the gradebook, then into results/NAME/: grades.csv, index.html and a page each.
+"""
 
+import os
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+from grader.content.handout import Section
 from grader.course import stored
 from grader.course.folder import Course, write_if_changed
-from grader.course.marking.typed import take_typed
+from grader.course.marking import typed
 from grader.course.marks import Mark
-from grader.course.pages.results import write_results
+from grader.course.pages import table
 from grader.course.settings import Assignment
-from grader.course.stored import Stored
+from grader.course.stored import Stored, fingerprint
 from grader.course.submissions import EXCHANGE_FILES, Submission, exchange_file, read_submissions
 from grader.i18n import speaking
-from grader.nbgrader import gradebook, recording
+from grader.nbgrader import gradebook, recording, released
+
+INDEX = "index.html"
+STUDENTS = "students"
+_LAYOUT = 2
+"""Raise it when the pages change, so that those of an earlier version are drawn again."""
+_WORTH_A_FORK = 50
+
+Drawing = tuple[Path, Callable[[], bytes]]
 
 
 def publish(
@@ -25,9 +42,11 @@ def publish(
         if submission.student in results:
             _copy_exchange_files(course, name, submission)
     with speaking(assignment.language), gradebook.connect(course) as database:
-        take_typed(course, assignment, database)
+        typed.take_typed(course, assignment, database)
         marks = recording.record(database, assignment, submissions, results)
-    write_results(course, assignment, marks)
+    rows = table.rows(assignment, marks)
+    typed.write_grades(course, assignment, rows, table.as_csv(rows))
+    _write_pages(course, assignment, marks)
     return marks
 
 
@@ -37,6 +56,16 @@ def republish(course: Course, name: str) -> list[Mark]:
     return publish(course, assignment, submissions, stored.load(course, assignment, submissions))
 
 
+def student_page(course: Course, mark: Mark) -> Path:
+    return course.results(mark.assignment.name) / STUDENTS / f"{mark.student}.html"
+
+
+def questions_of(course: Course, assignment: Assignment) -> dict[str, Section]:
+    """The questions that carry points, as they were released."""
+    sections = released.sections(released.read(course, assignment))
+    return {each.question: each for each in sections if each.question in assignment.questions}
+
+
 def _copy_exchange_files(course: Course, name: str, submission: Submission) -> None:
     folder = course.autograded_notebook(name, submission.student).parent
     for file in EXCHANGE_FILES:
@@ -44,3 +73,52 @@ def _copy_exchange_files(course: Course, name: str, submission: Submission) -> N
             write_if_changed(folder / file, content)
         else:
             (folder / file).unlink(missing_ok=True)
+
+
+def _write_pages(course: Course, assignment: Assignment, marks: list[Mark]) -> None:
+    """A page is drawn only if what it shows has changed: pages would be most of a rerun."""
+    folder, questions = course.results(assignment.name), questions_of(course, assignment)
+    common = fingerprint(_LAYOUT, assignment, questions)
+    written = {path.stem: path.stat().st_mtime_ns for path in folder.glob("*.json")}
+    states = [fingerprint(common, written.get(m.student), m, m.withheld) for m in marks]
+    stamp, pages = folder / ".pages", [student_page(course, mark) for mark in marks]
+    drawn = set(stamp.read_text("ascii", "replace").split()) if stamp.exists() else set()
+    found = set((folder / STUDENTS).glob("*.html"))
+    pending = {
+        page: mark
+        for page, mark, state in zip(pages, marks, states, strict=True)
+        if state not in drawn or page not in found
+    }
+    if not pending and len(drawn) == len(states) and (folder / INDEX).exists():
+        return
+    from grader.course.pages.feedback import feedback_page
+    from grader.course.pages.overview import class_page
+
+    stamp.unlink(missing_ok=True)
+    for stale in found.difference(pages):
+        stale.unlink()
+    drawings = {page: partial(feedback_page, mark, questions) for page, mark in pending.items()}
+    _draw([(folder / INDEX, partial(class_page, assignment, marks)), *drawings.items()])
+    stamp.write_text("\n".join(states))
+
+
+def _draw(pages: list[Drawing]) -> None:
+    """Where it is safe to fork, a second process draws some. If it fails, this one says why."""
+    if sys.platform == "linux" and threading.active_count() == 1 and len(pages) > _WORTH_A_FORK:
+        cut = len(pages) * 2 // 5  # The first is the class's, which takes longest.
+        if not (helper := os.fork()):
+            try:
+                _write(pages[cut:])
+                os._exit(0)
+            finally:
+                os._exit(1)
+        try:
+            _write(pages[:cut])
+        finally:
+            pages = pages[cut:] if os.waitpid(helper, 0)[1] else []
+    _write(pages)
+
+
+def _write(pages: list[Drawing]) -> None:
+    for path, draw in pages:
+        write_if_changed(path, draw())

@@ -14,10 +14,10 @@ from rich.text import Text
 from grader.course import lateness
 from grader.course.folder import GRADES, Course
 from grader.course.grading.collect import Filed
+from grader.course.grading.publishing import INDEX
 from grader.course.identity import one_line
 from grader.course.marks import Mark
 from grader.course.pages import table
-from grader.course.pages.results import INDEX
 from grader.course.settings import Assignment
 from grader.course.submissions import TIMESTAMP
 

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 
 from grader.course.folder import Course, write_if_changed
+from grader.course.grading.publishing import questions_of
 from grader.course.grading.writing import Finder
 from grader.course.identity import safe_name
 from grader.course.marks import Mark, read_marks
 from grader.course.pages.markdown import rendered
-from grader.course.pages.results import questions_of
 from grader.course.privacy import keep_out_of_git
 from grader.course.stored import fingerprint
 from grader.course.submissions import digest_of

@@ -10,11 +10,10 @@ from typing import TypeVar
 
 from grader.course.folder import Course
 from grader.course.grading.collect import Collector, Filed
-from grader.course.grading.publishing import republish
+from grader.course.grading.publishing import questions_of, republish, student_page
 from grader.course.identity import one_line
 from grader.course.marks import Mark
 from grader.course.pages.feedback import feedback_page
-from grader.course.pages.results import questions_of, student_page
 from grader.course.submissions import Sent
 from grader.errors import UserError
 from grader.lms import comments
