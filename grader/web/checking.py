@@ -29,7 +29,7 @@ from grader.result import ExerciseResult, Result
 from grader.student.chart import svg
 from grader.student.hints import first_hints, hinting_by, upload_advice
 from grader.student.page import exercise_card
-from grader.student.rendering import prose
+from grader.student.rendering import prose, template
 from grader.student.task import KIT_FILE, Task
 from grader.web.opening import companions, opened
 from grader.web.playground import playgrounds
@@ -102,7 +102,9 @@ _replay = Replay({})
 
 @_exposed
 def warm(_request: None) -> Json:
-    """Calling it imports this module, while the student's worker starts."""
+    """While the student's worker starts: imports this module, and compiles a result's templates."""
+    for name in ("cell.html", "cards.html", "code.html", "chart.svg"):
+        template(name)
     return {}
 
 
