@@ -7,7 +7,7 @@ import numpy as np
 
 from assignments.stochastic import model
 from assignments.stochastic.probes import rates
-from grader.author import Arguments, Array, Case, Headline, Reading, Trial, _, wording
+from grader.author import Arguments, Array, Case, Function, Headline, Reading, Trial, _, wording
 from grader.worker.messages import Call
 from grader.worker.probing import attempt
 
@@ -42,7 +42,10 @@ def _data() -> Arguments:
     from grader.author.stubs import reference_function
 
     known, right, (case,) = marking("inverse_time"), reference_function("inverse_time"), _cases()
-    schedules = [right, *(known.making([mistake], right) for mistake in known.mistakes)]
+    schedules: list[Function] = [
+        right,
+        *(known.making([mistake], right) for mistake in known.mistakes),
+    ]
     outcomes = (attempt([schedule], Call(rates, case.arguments)) for schedule in schedules)
     sampled = np.array([each for each in outcomes if isinstance(each, np.ndarray)])
     rows, lowest = model.signed_rows(), model.lowest_loss()

@@ -23,7 +23,8 @@ from grader.worker.messages import Array, Call, Failure, Function, Probe
 def public_key(name: str) -> Key:
     """It knows the catalogue, and the general mistakes that are neither harmless nor in it."""
     exercise, reference = catalog.exercise(name), reference_function(name)
-    published, data = [], {}
+    published: list[Sample] = []
+    data = {}
     for check in exercise.checks:
         if headline := check.headline:
             published += (_sample(name, check.id, c, headline.probe) for c in headline.cases())
