@@ -1,5 +1,6 @@
 """`grader init`, `release`, `marking` and `marks`."""
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -11,9 +12,11 @@ from grader.i18n import LANGUAGES
 
 
 def _import_quickly() -> None:
-    """Half of the time that nbgrader takes to import goes to things that a release never needs."""
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # jsonschema's option
+    """Most of the time that nbgrader takes to load and unload is of no use to a release."""
+    # jsonschema does without this, which builds a parser of addresses as it is imported.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @click.command()
