@@ -1,4 +1,4 @@
-"""Follows docs/writing-an-exercise.md, which touches `reference/` and `assignments/` alone."""
+"""Follows docs/adding-to-our-topics.md, which touches `reference/` and `assignments/` alone."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-GUIDE = Path(__file__).parents[2] / "docs" / "writing-an-exercise.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "adding-to-our-topics.md"
 INIT = """\
 from pathlib import Path
 from grader.course.creation import init
