@@ -292,11 +292,10 @@ def _in_call(node: ast.Call) -> Iterator[Change]:
         yield kind, _with(node, func=_with(node.func, id=new, attr=new))
         if operands is not node.args and hasattr(np, new) and not hasattr(np.ndarray, new):
             yield f"{kind}?", _with(node, func=_code(f"_np.{new}"), args=operands)
-    if name[:3] not in ("max", "min"):
-        yield from ((_skipping(name), operand) for operand in operands[:1])
-    elif len(operands) == 2 and operands is node.args:
-        yield from (("no_bound", operand) for operand in operands)
-    elif operands and "key=" in ast.unparse(node):
+    is_extreme = name[:3] in ("max", "min")
+    for operand in operands[: 2 if is_extreme and operands is node.args else 1]:
+        yield _skipping(name), operand
+    if is_extreme and operands and "key=" in ast.unparse(node):
         yield "ties", _applied(node, _code("list(a)[::-1]", a=operands[0]))
     if len(node.args) == 2 and name != "pow":
         yield "operands_swapped", _with(node, args=node.args[::-1])

@@ -105,7 +105,8 @@ REWRITES = {
     "a / b + c -> a / (b + c); (a - b) ** c -> a**c - b**c; (a + b) ** c -> a**c + b**c",
     "degrees_of_freedom": "a / (b - 1) -> a / b",
     "no_power": "a ** b ~> abs(a)",
-    "other_power": "a ** b -> a * b; a / b -> a / b**2; a / b -> a / b**0.5",
+    "other_power": "a ** b -> a * b; a / b -> a / b**2; a / b -> a / b**0.5; "
+    "sum(a**2) -> this**0.5; mean(a**2) -> this**0.5",
     "no_root": "norm(a) -> this**2; hypot(a, b) -> this**2",
     "any_for_all": "a & b -> a | b; a | b -> a & b; a and b -> a or b; a or b -> a and b",
     "reversed_test": "not a -> a; ~a -> a",

@@ -80,21 +80,12 @@ class Answer:
 
 
 def trace_of(values: Array, expected: Array) -> float:
-    values = values.ravel()
-    largest = float(np.abs(values).max(initial=0))
-    finite = None
-    if not largest < 1e150:
-        finite = np.abs(values) < 1e150
-        if not finite.any():
-            return NO_VALUE
-        values = np.where(finite, values, 0)
-        largest = float(np.abs(values).max())
-    if not values.size:
-        return 0.0
-    floor = max(_FLOOR_SHARE * largest or 1e-6, _floor(expected))
-    scaled = np.arcsinh(values / floor)
-    if finite is not None:
-        scaled = np.where(finite, scaled, math.tau)
+    finite = np.abs(values.ravel()) < 1e150
+    if not finite.any():
+        return NO_VALUE if values.size else 0.0
+    values = np.where(finite, values.ravel(), 0)
+    floor = max(_floor(values), _floor(expected))
+    scaled = np.where(finite, np.arcsinh(values / floor), math.tau)
     return float(scaled @ _weights(values.size)) + math.log(floor) + values.size
 
 

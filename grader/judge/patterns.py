@@ -181,6 +181,8 @@ def _in_layout(wrong: list[Piece]) -> Iterator[Rule]:
         names = {"names": shown(first.names)}
         yield "wrong_columns", names, lambda p: p.expected.names != p.obtained.names
         yield "wrong_index", {}, lambda p: _same(p, p.expected.columns, p.obtained.columns)
+    if isinstance(first, dict) and set(first) == set(wrong[0].sample.fields):
+        yield "wrong_keys", {"names": shown(list(first))}, lambda p: set(p.obtained) != set(first)
     if all(isinstance(x, np.ndarray) for p in wrong for x in (p.expected, p.obtained)):
         if any(min(piece.expected.shape, default=0) > 1 for piece in wrong):
             yield "transposed", {}, _gives(np.transpose)
@@ -227,7 +229,7 @@ def _joined(pieces: list[Piece]) -> tuple[Any, Any]:
 def _in_values(wrong: list[Piece]) -> Iterator[Rule]:
     expected, obtained = _joined(wrong)
     yield "not_finite", {}, lambda p: not np.isfinite(obtained).all()
-    variety = np.count_nonzero(np.unique(np.abs(expected)))
+    variety = max(np.count_nonzero(np.unique(np.abs(each))) for each in (expected, obtained))
     if variety > 2:
         yield from _alterations(wrong)
     missed = np.concatenate([piece.expected[~piece.agreement] for piece in wrong])

@@ -56,6 +56,7 @@ WHOLE = {
         N_("The stub's docstring says how the rows are labelled."),
     ),
     "wrong_columns": (N_("{part} should have the columns {names}, in that order"), _FORM),
+    "wrong_keys": (N_("{part} should have the keys {names}"), _FORM),
     "nothing_returned": (
         N_("{part} is None"),
         N_("Look for `return None`, or a path that ends without `return`. Printing is not enough."),
