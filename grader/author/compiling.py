@@ -81,10 +81,11 @@ def build_key(authored: Authored, exercise: Exercise, seed: int) -> Key:
     with chdir(authored.path.parent), unheard():
         drawn = [(c.__name__, case) for c in authored.checks for case in _cases(authored, c, seed)]
     with answering(exercise):
-        samples = _named(authored, [_sample(authored, exercise, *each) for each in drawn])
+        samples = [_sample(authored, exercise, *each) for each in drawn]
         with authored.blamed():
             size = sum(sample.expected.nbytes for sample in samples)
             require(size <= _MAX_BYTES, "The results take over 4 MB. Use smaller cases.")
+            samples = _named(authored, exercise.calling["use"], samples)
             samples = [replace(s, atol=_rounding(authored, exercise, s)) for s in samples]
         # The gate and a release try the solution on secret cases anyway.
         if seed == PUBLIC_SEED:
@@ -207,14 +208,11 @@ def _refusal(authored: Authored, exercise: Exercise, case: Arguments, error: Exc
     raise error
 
 
-def _named(authored: Authored, samples: list[Sample]) -> list[Sample]:
-    with authored.blamed():
-        results = [read(plain.result_in(sample.expected)) for sample in samples]
-    if use := shipped(authored, authored.use):
-        names = item_names(results, "", ast.parse(use[2]), authored.definition)
-    else:
-        docstring = authored.source.docstring(authored.definition) or ""
-        names = item_names(results, docstring, authored.definition)
+def _named(authored: Authored, use: plain.Tree, samples: list[Sample]) -> list[Sample]:
+    results = [read(plain.result_in(sample.expected)) for sample in samples]
+    # With `use`, the docstring speaks of another result than the one that is compared.
+    docstring = "" if use else authored.source.docstring(authored.definition) or ""
+    names = item_names(results, docstring, ast.parse(use[2] if use else ""), authored.definition)
     fields = field_names(results)
     return [replace(sample, names=names, fields=fields) for sample in samples]
 
