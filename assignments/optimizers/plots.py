@@ -20,7 +20,7 @@ def valley() -> Chart:
 
 def _contour(height: float) -> Line:
     """Where (1 − x)² + 100(y − x²)² has this height: a circle, bent by a parabola."""
-    angle = np.linspace(0, 2 * np.pi, 300)
+    angle = np.linspace(0, 2 * np.pi, 500)
     x = 1 + height**0.5 * np.cos(angle)
     return Line("ground", x, x**2 + height**0.5 * np.sin(angle) / 10)
 

@@ -136,6 +136,7 @@ def _minimal(name: str) -> Section:
     return Section(_(catalog.exercise(name).title), task, exercise=name)
 
 
+@cache
 def to_html(markdown: str) -> str:
     from latex2mathml.converter import convert
     from markdown_it import MarkdownIt

@@ -30,9 +30,10 @@ def test_only_what_changed_runs_again(tmp_path):
         checker = Checker(runner, tmp_path / "work.py")
         (tmp_path / "helpers.py").write_text("def scale(a, b): return a * b")
         both = SGD + code("rmsprop.in_place")
-        assert after("work.py", both) == (True, ["sgd", "rmsprop"])
+        # A reading has one run for the short checks, and one for the lesson's.
+        assert after("work.py", both) == (True, ["sgd", "sgd", "rmsprop", "rmsprop"])
         assert after("work.py", f"# A comment.\nunused = 1\n{both}") == (True, [])
-        assert after("helpers.py", "def scale(a, b): return a + b") == (False, ["sgd", "sgd"])
+        assert after("helpers.py", "def scale(a, b): return a + b") == (False, ["sgd"] * 4)
 
 
 def test_watch_checks_again_on_save_and_survives_a_broken_file(tmp_path):
