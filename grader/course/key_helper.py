@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Thread
-from types import ModuleType
 
 import psutil
 
@@ -48,20 +47,10 @@ def _end_with(parent: psutil.Process, folder: Path) -> None:
     os._exit(1)
 
 
-def _spare_torchs_compiler() -> None:
-    """It takes as long to import as torch, and an optimiser only asks it to keep away."""
-    import torch
-
-    absent = ModuleType("torch._dynamo")
-    vars(absent).update(disable=lambda function, *_, **__: function, graph_break=lambda: None)
-    sys.modules[absent.__name__] = vars(torch)["_dynamo"] = absent
-
-
 if __name__ == "__main__":
     gc.disable()
     pid, path, *wanted = sys.argv[1:]
     seed = int(sys.stdin.read())
     Thread(target=_end_with, args=(psutil.Process(int(pid)), Path(path)), daemon=True).start()
-    _spare_torchs_compiler()
     write_keys(Path(path), wanted, seed)
     os._exit(0)  # Unloading torch takes most of a second.

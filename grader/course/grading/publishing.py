@@ -3,11 +3,7 @@
 The marks go into the gradebook, then into results/NAME/: grades.csv, index.html and a page each.
 """
 
-import os
-import sys
-import threading
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 
 from grader.content.handout import Section
@@ -26,9 +22,6 @@ INDEX = "index.html"
 STUDENTS = "students"
 _LAYOUT = 2
 """Raise it when the pages change, so that those of an earlier version are drawn again."""
-_WORTH_A_FORK = 50
-
-Drawing = tuple[Path, Callable[[], bytes]]
 
 
 def publish(
@@ -97,28 +90,7 @@ def _write_pages(course: Course, assignment: Assignment, marks: list[Mark]) -> N
     stamp.unlink(missing_ok=True)
     for stale in found.difference(pages):
         stale.unlink()
-    drawings = {page: partial(feedback_page, mark, questions) for page, mark in pending.items()}
-    _draw([(folder / INDEX, partial(class_page, assignment, marks)), *drawings.items()])
+    for page, mark in pending.items():
+        write_if_changed(page, feedback_page(mark, questions))
+    write_if_changed(folder / INDEX, class_page(assignment, marks))
     stamp.write_text("\n".join(states))
-
-
-def _draw(pages: list[Drawing]) -> None:
-    """Where it is safe to fork, a second process draws some. If it fails, this one says why."""
-    if sys.platform == "linux" and threading.active_count() == 1 and len(pages) > _WORTH_A_FORK:
-        cut = len(pages) * 2 // 5  # The first is the class's, which takes longest.
-        if not (helper := os.fork()):
-            try:
-                _write(pages[cut:])
-                os._exit(0)
-            finally:
-                os._exit(1)
-        try:
-            _write(pages[:cut])
-        finally:
-            pages = pages[cut:] if os.waitpid(helper, 0)[1] else []
-    _write(pages)
-
-
-def _write(pages: list[Drawing]) -> None:
-    for path, draw in pages:
-        write_if_changed(path, draw())
