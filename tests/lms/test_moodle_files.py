@@ -74,6 +74,7 @@ def test_every_view_shows_the_grade_that_was_exported(term, tmp_path):
     sent(term, "4.5-comments/worksheet.csv")
     assert graded(term, "4.5-comments").graded == 0
     assert totals(term, "week4")[JEAN] == "32"
+    assert json.loads(term.result("week4", JEAN).read_bytes())["student"] == JEAN
     page = (term.results("week4") / "students" / f"{JEAN}.html").read_text("utf-8")
     assert "16/20" in page
     assert page in pages(tmp_path).values()
