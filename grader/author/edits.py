@@ -42,19 +42,6 @@ def places(parent: ast.AST, function: Any = None) -> Iterator[tuple[Any, Any, as
             yield from places(node, scope)
 
 
-def rewritten(tree: Any, edits: dict[Any, Any]) -> Any:
-    """A copy, with these nodes replaced. A new node may hold the old one, or parts of it."""
-    if isinstance(tree, list):
-        return [rewritten(item, edits) for item in tree]
-    if not isinstance(tree, ast.AST) or not tree._fields:
-        return tree
-    if tree in edits:
-        return rewritten(edits[tree], {old: new for old, new in edits.items() if old is not tree})
-    made: Any = type(tree)(**{k: rewritten(v, edits) for k, v in ast.iter_fields(tree)})
-    made.lineno = made.end_lineno = made.col_offset = made.end_col_offset = 1
-    return made
-
-
 def changes(node: Any, parent: Any, scope: ast.FunctionDef) -> Iterator[Change]:
     if (number := _integer(node)) is not None:
         yield from _in_integer(number, parent)

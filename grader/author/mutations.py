@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from grader.author.blame import Endless, at_most
-from grader.author.edits import called, changes, places, rewritten
+from grader.author.edits import called, changes, places
 from grader.author.slips import ALTERED, HARMLESS, RANKS, REAL, TITLES, VAGUE, WHOLE
 from grader.author.source import Source, free_names, unmarked
 from grader.author.trials import Row, outcome
@@ -36,6 +36,7 @@ _THOROUGH = 1_500_000
 """The work that goes to mutants, in turns of a loop. A count, so that a release is repeatable."""
 _CALL_TURNS = 40
 _TURN = ast.parse("_turn()").body
+_ANY_PLACE = {"lineno": 1, "end_lineno": 1, "col_offset": 0, "end_col_offset": 0}
 _EDGES = ("special_case", "boundary", "ties", "no_detach")
 """These show in one case, or in one boolean: where they are wrong is the evidence."""
 _NO_HABIT = ("brackets", "other_sequence", "other_variable")
@@ -63,6 +64,7 @@ class Mutator:
         self._tree = ast.Module(list(map(unmarked, needed)), [])
         cases = [sample.arguments for sample in key.seeded if sample.parted]
         self._mutants = [*_given_otherwise(cases, defaults), *_rewritten(self._tree)]
+        self._seen: dict[tuple[int, bytes], Answer] = {}
         self.tried, self.is_cut_short = 0, False
         self._turns, self._spent, self._most = 0, 0, np.inf
         # A mutant gets a few times the solution's turns. The clock only stops what a count
@@ -76,10 +78,10 @@ class Mutator:
 
     def survivors(self, effort: float) -> Iterator[tuple[int, str]]:
         """The telling changes that pass every check, each as its line and its new text."""
-        before = ast.unparse(self._tree).split("\n")
+        before = ast.unparse(_counting(self._tree, {})).split("\n")
         for mutant in self._mutants:
             if mutant.is_telling and self._answers(mutant, effort, lambda answer: answer.right):
-                after = ast.unparse(rewritten(self._tree, mutant.edits)).split("\n")
+                after = ast.unparse(_counting(self._tree, mutant.edits)).split("\n")
                 changed = [pair for pair in zip(before, after, strict=False) if len(set(pair)) > 1]
                 if not mutant.edits:
                     yield 0, f"with the argument {mutant.known.subject} ignored"
@@ -118,25 +120,42 @@ class Mutator:
                 self._turns, self._most = 0, allowed
                 result = outcome(self._exercise.call(mutant.given(sample.arguments)), function)
                 self._spent += self._turns + _CALL_TURNS
-                if not fits(answer := answer_to(self._exercise, sample, result)):
+                answer = answer_to(self._exercise, sample, result)
+                if answer.content:  # Many mutants give the same, which is compared only once.
+                    answer = self._seen.setdefault((len(found), answer.content), answer)
+                if not fits(answer):
                     break
                 found.append(answer)
         return found if len(found) == len(self._allowed) else []
 
     def _built(self, edits: dict[Any, Any]) -> Any:
-        """It counts its calls and its loops' turns."""
-        tree = rewritten(self._tree, edits)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.For | ast.While | ast.FunctionDef):
-                node.body = _TURN + node.body
         namespace = self._namespace | {"_turn": self._turn, "_np": np, "_key": cmp_to_key}
-        exec(compile(tree, "<mutant>", "exec"), namespace)
+        exec(compile(_counting(self._tree, edits), "<mutant>", "exec"), namespace)
         return namespace[self._exercise.id]
 
     def _turn(self) -> None:
         self._turns += 1
         if self._turns > self._most:
             raise TimeoutError
+
+
+def _counting(tree: Any, edits: dict[Any, Any]) -> Any:
+    """A copy that counts its calls and its loops' turns, with these nodes replaced."""
+    if isinstance(tree, list):
+        return [_counting(item, edits) for item in tree]
+    if not isinstance(tree, ast.AST) or not tree._fields:
+        return tree
+    if tree in edits:  # The new node may hold the old one, or parts of it.
+        return _counting(edits[tree], {old: new for old, new in edits.items() if old is not tree})
+    if isinstance(tree, ast.Assign | ast.AugAssign | ast.Expr | ast.Return):
+        lines = range(tree.lineno, (tree.end_lineno or 0) + 1)
+        if not any(old.lineno in lines for old in edits):
+            return tree
+    made = type(tree)(**{field: _counting(value, edits) for field, value in ast.iter_fields(tree)})
+    if isinstance(made, ast.For | ast.While | ast.FunctionDef):
+        made.body = _TURN + made.body
+    vars(made).update(_ANY_PLACE)
+    return made
 
 
 def _is_no_error(answer: Answer) -> bool:
@@ -182,6 +201,9 @@ def _rewritten(tree: ast.Module) -> list[Mutant]:
     for parent, node, scope in places(tree):
         was = _words(node)
         for change, new in changes(node, parent, scope):
+            if not hasattr(new, "lineno"):
+                ast.copy_location(new, node)
+            ast.fix_missing_locations(new)
             kind, _, subject = change.removesuffix("?").partition(":")
             known = Known(kind, TITLES[kind], "", subject=subject, derived=True)
             is_telling = kind not in HARMLESS and not change.endswith("?")
@@ -200,8 +222,7 @@ def _rewritten(tree: ast.Module) -> list[Mutant]:
 
 
 def _words(node: ast.AST) -> Counter[str]:
-    text = ast.unparse(ast.fix_missing_locations(node))
-    return Counter(re.findall(r"[\w.]*\d|\w+|[^\w\s()]+", text))
+    return Counter(re.findall(r"[\w.]*\d|\w+|[^\w\s()]+", ast.unparse(node)))
 
 
 def _given_otherwise(cases: list[Arguments], defaults: Arguments) -> Iterator[Mutant]:

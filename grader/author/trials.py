@@ -51,9 +51,11 @@ def answering(exercise: Exercise) -> Iterator[None]:
 
 def outcome(call: Call, *functions: Function) -> Outcome:
     """As in a worker, except that Ctrl-C and a time limit get through."""
+    is_copied = call.probe is plain.call  # It decodes each argument afresh.
+    arguments = call.arguments if is_copied else deepcopy(call.arguments)
     try:
         with quietly():
-            return np.asarray(call.probe(*functions, **deepcopy(call.arguments)), np.float64)
+            return np.asarray(call.probe(*functions, **arguments), np.float64)
     except MemoryError:
         return Failure("raised", "MemoryError")
     except (Exception, SystemExit) as error:

@@ -238,5 +238,5 @@ def _trace(piece: Piece) -> float:
         values = piece.obtained.real + 0.7 * piece.obtained.imag
         expected = np.abs(piece.expected + 0.0) if piece.comparable else np.ones(1)
         shape = math.sqrt(values.ndim + sum(values.shape[:1]))
-        return trace_of(values.astype(float), np.nan_to_num(expected, posinf=0)) + shape
+        return trace_of(values.astype(float), np.where(expected < np.inf, expected, 0)) + shape
     return zlib.crc32(spelt(hashable(piece.obtained)).encode()) / 2**16
