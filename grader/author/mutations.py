@@ -113,7 +113,7 @@ class Mutator:
         if self.is_cut_short:
             return []
         self.tried += 1
-        found = []
+        found: list[Answer] = []
         with suppress(Exception, Endless), at_most(self._seconds):
             function = self._built(mutant.edits)
             for sample, allowed in zip(self._key.seeded, self._allowed, strict=True):
