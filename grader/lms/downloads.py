@@ -138,9 +138,13 @@ def _one_author_each(deliveries: list[Delivery], path: Path, assignment: str) ->
     If half of the authors would be in such entries, the download is not laid out by student.
     """
     doubts, authors = {}, 0
+    people = sum(bool(plain.own_words(each.student, assignment)) for each in deliveries)
     for each in (each for each in deliveries if not each.identity.lms):
         named = ((f"{each.student}/{name}", member) for name, member in each.files.items())
-        if found := plain.rivals(named, assignment):
+        found = plain.rivals(named, assignment)
+        # Among other students, two files side by side are one person's, and grading compares them.
+        folders = {name.rpartition("/")[0] for name in found} - {each.student}
+        if len(found) > 2 or len(folders) > 1 or (found and people < 2):
             authors += len(found)
             doubts[each.student] = (
                 f"{each.student} may hold the work of several students, since the same exercise "

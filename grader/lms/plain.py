@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC
-from itertools import pairwise
 from os.path import commonprefix
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -106,18 +105,24 @@ def rivals(named: Iterable[tuple[str, Member]], assignment: str) -> list[str]:
     They may if two of their paths each have a word that the other lacks: ann.py and bob.py do,
     but not ann.py and ann_old.py, nor v1/ann.py and v2/ann.py.
     """
-    ours = "|".join(map(re.escape, [assignment.lower(), *catalog.topics(), *catalog.exercises()]))
-    nobodys = re.compile(rf"(?<![a-z])({ours})(?![a-z])|{_NOBODYS_NAME}")
     answers: dict[str, dict[frozenset[str], str]] = defaultdict(dict)
     for name, member in named:
         for path, text in _code_in(name, member):
-            words = frozenset(map(fold, re.split(r"[/\s_.]", nobodys.sub("", path.lower()))))
+            words = own_words(path, assignment)
             for defined in re.findall(r"(?:def|class) +(\w+)", text.decode(errors="replace")):
-                answers[defined][words - {""}] = path
-    for exercise in catalog.exercises():
-        if not all(a <= b for a, b in pairwise(sorted(answers[exercise], key=len))):
-            return list(answers[exercise].values())
+                answers[defined][words] = path
+    for found in (answers[exercise] for exercise in catalog.exercises()):
+        paths = [path for words, path in found.items() if not any(words < w for w in found)]
+        if len(paths) > 1:
+            return paths
     return []
+
+
+def own_words(path: str, assignment: str) -> frozenset[str]:
+    """Those that may be somebody's name."""
+    ours = "|".join(map(re.escape, [assignment.lower(), *catalog.topics(), *catalog.exercises()]))
+    rest = re.sub(rf"(?<![a-z])({ours})(?![a-z])|{_NOBODYS_NAME}", "", path.lower())
+    return frozenset(map(fold, re.split(r"[/\s_.]", rest))) - {""}
 
 
 def _code_in(name: str, member: Member) -> Iterator[tuple[str, bytes]]:

@@ -312,8 +312,10 @@ def test_a_class_inside_other_folders(given):
         {"solution.py": ANSWER, "all.zip": packed("ann.py", "bob.py")},
         {"A.zip": packed("ann.py", "bob.py"), "B.zip": packed(f"{ANN}/a.py", f"{BOB}/a.py")},
         {"A.zip": zip_bytes({"ann.zip": packed("quiz.py"), "bob.zip": packed("quiz.py")})},
-        dict.fromkeys(["A/ann.py", "A/bob.py", "B/cy.py"], ANSWER),
-        dict.fromkeys(["A/1.ipynb", "A/2.ipynb", "B/3.ipynb"], as_notebook(f"x = 1\n{ANSWER}")),
+        dict.fromkeys(["A/ann.py", "A/bob.py", "A/cy.py", "B/dan.py"], ANSWER),
+        dict.fromkeys(
+            [f"{n // 3}/{n}.ipynb" for n in range(3, 7)], as_notebook(f"x = 1\n{ANSWER}")
+        ),
     ],
 )
 def test_a_class_is_never_taken_for_one_student(files, tmp_path):
@@ -347,12 +349,12 @@ def test_a_tar_of_the_class_is_no_student(tmp_path):
 
 
 def test_one_doubtful_entry_waits_alone_until_a_file_is_removed(grading):
-    names = ["ann.py", "bob.py", "cy.py", "pair/dan.py", "pair/eve.py"]
+    names = ["ann.py", "bob.py", "cy.py", "pair/dan/a.py", "pair/eve/a.py"]
     course = grading(dict.fromkeys(names, ANSWER))
     *others, pair = read_marks(course, "quiz")
     assert [mark.total for mark in others] == [2, 2, 2]
-    assert "answered in pair/dan.py, pair/eve.py" in pair.withheld
-    (course.submitted("quiz", "pair") / "eve.py").unlink()
+    assert "answered in pair/dan/a.py, pair/eve/a.py" in pair.withheld
+    (course.submitted("quiz", "pair") / "eve/a.py").unlink()
     assert grade_class(course, "quiz", trust=True).marks[-1].total == 2
 
 
@@ -361,3 +363,14 @@ def test_a_students_own_helpers_and_zip_are_no_class(given):
     files = {"ann/a.py": ANSWER + helper, "ann/b.py": helper, "ann/hand-in.zip": packed("quiz.py")}
     found, _ = given(files | {"bob.zip": packed("quiz/quiz.py", "quiz/quiz.ipynb")})
     assert [each.problem for each in found.values()] == [None, None]
+
+
+def test_two_files_of_one_student_are_compared_as_anywhere(grading):
+    files = {
+        "ann/a.py": ANSWER,
+        "ann/b.py": ANSWER,
+        "bob/a.py": ANSWER,
+        "bob/b.py": "def sgd(): 1/0",
+    }
+    ann, bob = read_marks(grading(files), "quiz")
+    assert (ann.total, "for different points" in bob.withheld) == (2, True)
