@@ -49,6 +49,8 @@ class Receipt:
     """The time as the LMS gave it, with or without a zone."""
     earlier_time: str = ""
     """The `local_time` of the files that a later upload replaced."""
+    doubted_time: str = ""
+    """A sheet's time that may be of later work. It stands once a new download has these files."""
     superseded: list[str] = field(default_factory=list)
     """The digests of the student's earlier hand-ins."""
     downloaded: float = 0

@@ -6,10 +6,9 @@ What the sheet says goes into the receipts first. The marks are then made as for
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
-from grader.course.folder import GRADES, SEED, Course, write_if_changed
+from grader.course.folder import GRADES, Course, write_if_changed
 from grader.course.grading.collect import Collector
 from grader.course.grading.publishing import republish, student_page
 from grader.course.identity import Identity, Owner, fold
@@ -18,7 +17,7 @@ from grader.course.pages import table
 from grader.course.privacy import keep_out_of_git
 from grader.course.submissions import Sent, Submission
 from grader.errors import UserError
-from grader.lms import comments, grid
+from grader.lms import comments, grid, staleness
 from grader.lms.interface import Lms, Report
 from grader.lms.matching import Match, settle
 from grader.lms.members import zipped
@@ -82,14 +81,24 @@ class _Filler:
         names = Counter(fold(row.name) for row in self.sheet.students)
         people = {row: self._owner(row, names[fold(row.name)]) for row in self.sheet.students}
         self.summary.add_unclear(self.collector.meet(list(people.values())))
-        placed = {}
+        timed = [
+            (each, time)
+            for each in submissions
+            for row in (matches[each.student].rows[:1] if each.student in matches else ())
+            if (time := self.reports[row].time) and each.identity.lms == self.lms.name
+        ]
+        doubts, placed = (
+            staleness.doubts(self.collector.course, self.collector.assignment, timed),
+            {},
+        )
         for submission in submissions:
             match = matches.get(submission.student)
             if not (match and match.rows):
                 heading = "Unmatched: not in the sheet (--mapping can give them a row)"
                 self.summary.note(heading, submission.who)
                 continue
-            placed[self._store(submission, {row: people[row] for row in match.rows})] = match.rows
+            own = {row: people[row] for row in match.rows}
+            placed[self._store(submission, own, doubts.get(submission.student, ""))] = match.rows
             if match.by == "id alone":
                 item = f"{submission.student}: {match.rows[0].label}"
                 self.summary.note("Matched by id, under another name", item)
@@ -105,11 +114,12 @@ class _Filler:
             student = listed.student("")
         return Owner(row.id, row.name, email, student, row["group"], logins=logins)
 
-    def _store(self, submission: Submission, people: dict[Row, Owner]) -> str:
+    def _store(self, submission: Submission, people: dict[Row, Owner], doubt: str) -> str:
         time, owners = self.reports[next(iter(people))].time, []
-        if why := time and self._is_other_work(time, submission):
+        doubted = str(time) if doubt == staleness.LATER_WORK else ""
+        if doubt:
             time = None
-            self.reports |= {row: Report(closed=why) for row in people}
+            self.reports |= {row: Report(closed=doubt) for row in people}
         before = {key: e for e in submission.receipt.owners for key in (e.id, e.email) if key}
         for row, owner in people.items():
             # A row that is silent on this work leaves what is known of it.
@@ -117,23 +127,7 @@ class _Filler:
             said = self.reports[row] if self.reports[row].late or time else source
             owners.append(replace(owner, due=said.due, late=said.late))
         scale = {"maximum": self.column.maximum, "capped": self.sheet.format.caps_grades}
-        return self.collector.learn(submission.student, owners, time, **scale)
-
-    def _is_other_work(self, time: datetime, submission: Submission) -> str:
-        """Why the sheet's time is not that of the files on hand, if it is not."""
-        receipt, assignment = submission.receipt, self.collector.assignment
-        # A zip from before the course, or a time in the future, is somebody's slip.
-        start, now = (self.collector.course.root / SEED).stat().st_mtime, datetime.now().timestamp()
-        is_newer = start <= receipt.downloaded < assignment.aware(time).timestamp() <= now
-        if is_newer and receipt.identity.lms == self.lms.name:
-            return "handed in again since your download. Download and grade again"
-        if (
-            assignment.is_penalised
-            and not submission.timestamp
-            and str(time) == receipt.earlier_time
-        ):
-            return "the sheet has the time of an earlier hand-in. Download the sheet again"
-        return ""
+        return self.collector.learn(submission.student, owners, time, doubted_time=doubted, **scale)
 
     def fill(
         self, marks: list[Mark], placed: dict[str, list[Row]], absent_zero: bool, target: Path

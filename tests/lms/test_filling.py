@@ -5,7 +5,8 @@ import json
 import os
 import re
 import shutil
-from datetime import datetime
+import zipfile
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -266,3 +267,29 @@ def test_a_withdrawn_hand_in_does_not_escape_its_penalty(moodle, tmp_path, capsy
     course = edited(moodle, append=LATE_POLICY)
     assert column(exported(course, tmp_path, sheet), "Grade")[1:3] == ["16.00", ""]
     assert "has left Moodle" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("server_zone", [0, -5.5, 9])
+def test_a_copied_zip_does_not_hide_a_resubmission(grading, tmp_path, capsys, server_zone):
+    def graded_with(uploads, saved, files):
+        with zipfile.ZipFile(path := tmp_path / "copy.zip", "w") as archive:
+            for (name, content), minutes in zip(files.items(), uploads, strict=False):
+                date = datetime(2021, 3, 15, 12) + timedelta(hours=server_zone, minutes=minutes)
+                archive.writestr(zipfile.ZipInfo(name, date.timetuple()[:6]), content)
+        os.utime(path, (0, datetime(2021, 4, saved).timestamp()))
+        grade_class(course, "quiz", path, trust=True)
+        return column(exported(course, tmp_path, sheet), "Grade")[:3]
+
+    work = {n: c for n, c in download("moodle-zip-members").items() if n.endswith(".ipynb")}
+    first = next(iter(work))
+    course = grading({first: as_notebook("x = 1")})
+    shutil.rmtree(course.root / "submitted"), shutil.rmtree(course.root / "receipts")
+    sheet = with_times("2021-03-16 12:00", "2021-03-15 12:11", "2021-03-15 12:20")
+    old = work | {first: as_notebook("x = 2")}
+    assert graded_with([0, 10, 20], 1, old) == ["", "16.00", "14.00"]
+    assert "again since your download" in capsys.readouterr().out
+    assert graded_with([0, 10, 20], 1, old)[0] == ""
+    # Had she only pressed "Submit" a day later, a new download would have the same files.
+    assert graded_with([0, 10, 20], 2, old)[0] == "0.00"
+    edited(course, append=LATE_POLICY)
+    assert graded_with([24 * 60, 10, 20], 3, work)[0] == "20.00"

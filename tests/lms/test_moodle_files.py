@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -274,7 +275,7 @@ def test_a_resubmission_does_not_take_its_time_from_an_old_worksheet(term, tmp_p
         again.writestr(zipfile.ZipInfo(name, (2027, 1, 3, 9, 0, 0)), right)
     grade_class(term, "week4", tmp_path / "again.zip", trust=True)
     assert sent(term, "4.5-comments/worksheet.csv").keys() == {"eloise", "jean"}
-    assert "Download the sheet again:\n  Siobhán" in capsys.readouterr().out
+    assert re.search(r"Download the sheet again.*:\n  Siobhán", capsys.readouterr().out)
 
     def late(text):
         was = 'Graded -  - ",3.00,20.00,Yes,"Thursday, 10 December 2026, 11:58'

@@ -115,6 +115,7 @@ class Collector:
                 digest=digest,
                 problem=delivery.problem,
                 earlier_time=(old.local_time or old.earlier_time) if is_reuploaded else "",
+                doubted_time="",
                 timestamp="",
                 local_time="",
                 owners=[replace(owner, late=None) for owner in old.owners],
@@ -129,8 +130,10 @@ class Collector:
             if not folder.exists():
                 folder.parent.mkdir(parents=True, exist_ok=True)
                 incoming.rename(folder)
-            new = replace(new, identity=delivery.identity)
-            self._save(student, self._dated(student, new, delivery.timestamp))
+            new, time = replace(new, identity=delivery.identity), delivery.timestamp
+            if new.doubted_time and not 0 < downloaded <= old.downloaded:
+                new, time = replace(new, doubted_time=""), datetime.fromisoformat(new.doubted_time)
+            self._save(student, self._dated(student, new, time))
         shutil.rmtree(incoming, ignore_errors=True)
 
     def _is_older(self, delivery: Delivery, new: Receipt, old: Receipt, folder: Path) -> bool:

@@ -108,7 +108,9 @@ class Site:
                 return _token_in(user)
             secret = click.prompt("Password" if user else "Token", hide_input=True, err=True)
         except click.Abort:
-            raise UserError(f"Log in at a terminal, or put a token in {TOKEN_VARIABLE}.") from None
+            raise UserError(
+                f"\nLog in at a terminal, or put a token in {TOKEN_VARIABLE}."
+            ) from None
         if not user:
             return _token_in(secret)
         form = {"username": user, "password": secret, "service": "moodle_mobile_app"}
