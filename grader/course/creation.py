@@ -9,6 +9,7 @@ from collections.abc import Collection
 from pathlib import Path
 from string import Template
 
+from grader.author import own
 from grader.content import catalog, handout
 from grader.course import release
 from grader.course.folder import SEED, SETTINGS, Course, write_if_changed
@@ -37,6 +38,7 @@ def init(path: Path, language: str | None = None, settings: str | None = None) -
 
     # Nothing was written so far, so a run that fails or is killed leaves nothing.
     path.mkdir(parents=True, exist_ok=True)
+    (path / own.FOLDER).mkdir(exist_ok=True)
     ignore_private_files(path)
     with empty.locked():
         if not (path / SEED).exists():

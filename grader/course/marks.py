@@ -212,7 +212,10 @@ class Mark:
                 "back until you change or resolve the score in formgrader."
             )
         if self.changed:
-            found.append(f"Changed since its manual score, which still counts: {self.changed}.")
+            found.append(
+                f"Changed since its manual score, which still counts: {self.changed}. Mark it "
+                "again with `grader marking`, or in formgrader."
+            )
         if others := [each for each in self.members if each.total != self.total]:
             totals = ", ".join(f"{m.owners[0].name or m.owners[0].id} {m.total}" for m in others)
             found.append(f"An earlier deadline leaves some of the group another total: {totals}.")

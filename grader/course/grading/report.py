@@ -1,5 +1,6 @@
 """What the instructor sees of a run: its progress, the grades and who needs attention."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -115,7 +116,8 @@ def _by_student(run: Run) -> Table:
     marks = run.marks[:_MOST_ROWS]
     header, *rows = table.rows(run.assignment, marks)
     named = zip(marks, rows, strict=True)
-    return _table(header, [[mark.name, *row[1:]] for mark, row in named])
+    names = Counter(mark.name for mark in marks)
+    return _table(header, [[m.who if names[m.name] > 1 else m.name, *row[1:]] for m, row in named])
 
 
 def _by_exercise(run: Run) -> Table:

@@ -72,6 +72,8 @@ def write_pages(course: Course, name: str, out: Path, markers: str, hide_names: 
         keep_out_of_git(out)
         for number, marker in enumerate(names):
             share = pile[number * len(pile) // len(names) : (number + 1) * len(pile) // len(names)]
+            if not share:
+                continue
             stem = f"{name}-{marker}"
             page = template("marking.html").render(
                 title=f"{name}: marking ({marker})",
