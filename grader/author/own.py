@@ -5,6 +5,7 @@ Grading reads only that copy, so an edit, or a slip, changes nothing until the n
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import tomllib
@@ -68,11 +69,13 @@ sources = Sources()
 
 @cache
 def engine_digest() -> str:
-    """Of all our code that bears on a key."""
+    """Of Descent's own files. A version number would miss an edited checkout."""
     digest = hashlib.sha256()
-    for folder in ("assignments", "reference", "grader/judge", "grader/author"):
-        for path in sorted((catalog.FOLDER.parent / folder).rglob("*.py")):
-            digest.update(path.read_bytes())
+    for package in ("assignments", "grader", "reference"):
+        for folder, folders, names in os.walk(catalog.FOLDER.with_name(package)):
+            folders[:] = sorted(name for name in folders if not name.startswith((".", "__")))
+            for name in sorted(name for name in names if not name.startswith(".")):
+                digest.update(Path(folder, name).read_bytes())
     return digest.hexdigest()
 
 

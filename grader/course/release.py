@@ -15,7 +15,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -104,20 +103,15 @@ def _state(made: Release, name: str, extra: Files, seed: int) -> str:
     paths += [notebook.parent / file for file in (*extra, KIT_FILE)]
     return fingerprint(
         [name, assignment.marking, assignment.limits, [key_print(n, seed) for n in exercises]],
-        [_program(), sys.version, libraries_of(assignment), sorted(runtime.cache().glob("*"))],
+        [
+            own.engine_digest(),
+            sys.version,
+            libraries_of(assignment),
+            sorted(runtime.cache().glob("*")),
+        ],
         {file: zlib.crc32(content) for file, content in extra.items()},
         [zlib.crc32(made.content(path)) for path in paths],
     )
-
-
-@cache
-def _program() -> list[int]:
-    """Descent's own files. A version number would miss an edited checkout."""
-    folders = (catalog.FOLDER.with_name(name) for name in ("assignments", "grader", "reference"))
-    paths = sorted(path for folder in folders for path in folder.rglob("*"))
-    return [
-        zlib.crc32(p.read_bytes()) for p in paths if "__pycache__" not in p.parts and p.is_file()
-    ]
 
 
 def _add_and_grade(made: Release, extra: dict[str, Files], seed: int) -> None:

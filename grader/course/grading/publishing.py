@@ -6,6 +6,7 @@ The marks go into the gradebook, then into results/NAME/: grades.csv, index.html
 from collections.abc import Mapping
 from pathlib import Path
 
+from grader.author import own
 from grader.content.handout import Section
 from grader.course import stored
 from grader.course.folder import Course, write_if_changed
@@ -20,8 +21,6 @@ from grader.nbgrader import gradebook, recording, released
 
 INDEX = "index.html"
 STUDENTS = "students"
-_LAYOUT = 2
-"""Raise it when the pages change, so that those of an earlier version are drawn again."""
 
 
 def publish(
@@ -71,7 +70,7 @@ def _copy_exchange_files(course: Course, name: str, submission: Submission) -> N
 def _write_pages(course: Course, assignment: Assignment, marks: list[Mark]) -> None:
     """A page is drawn only if what it shows has changed: pages would be most of a rerun."""
     folder, questions = course.results(assignment.name), questions_of(course, assignment)
-    common = fingerprint(_LAYOUT, assignment, questions)
+    common = fingerprint(own.engine_digest(), assignment, questions)
     written = {path.stem: path.stat().st_mtime_ns for path in folder.glob("*.json")}
     states = [fingerprint(common, written.get(m.student), m, m.withheld) for m in marks]
     stamp, pages = folder / ".pages", [student_page(course, mark) for mark in marks]

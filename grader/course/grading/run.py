@@ -1,13 +1,10 @@
 """`grader grade`: a class's hand-ins, through the engine, into results/ and the gradebook."""
 
-import hashlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import grader
-from grader.author import keys
-from grader.content import catalog
+from grader.author import keys, own
 from grader.course import stored
 from grader.course.folder import Course
 from grader.course.grading import report
@@ -96,20 +93,10 @@ def _prepare(course: Course, assignment: Assignment, sandbox: Sandbox) -> Job:
         recording.require_cells(database, assignment)
     seed = course.seed()
     key_prints = [keys.fingerprint(name, seed) for name in assignment.scheme.points]
-    marking = stored.fingerprint(key_prints, assignment.limits, _engine_print(), notebook)
+    marking = stored.fingerprint(key_prints, assignment.limits, own.engine_digest(), notebook)
     finder = Finder(notebook, course.kit(assignment.name))
     setup = f"{marking} {sandbox.kind()} {sandbox.versions()}"
     return Job(course, assignment, notebook, finder, sandbox.kind(), marking, setup)
-
-
-def _engine_print() -> str:
-    """The code and texts that make a result. A version number would miss an edited checkout."""
-    engine = Path(grader.__file__).parent
-    parts = ("handin", "judge", "worker", "browser", "locale", "course/grading", "nbgrader")
-    folders = [catalog.FOLDER, *(engine / part for part in parts)]
-    kinds = (".py", ".po", ".js", ".toml")
-    files = sorted(file for folder in folders for file in folder.rglob("*") if file.suffix in kinds)
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _is_current(job: Job, submission: Submission, results: dict[str, Stored]) -> bool:
