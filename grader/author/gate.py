@@ -24,7 +24,7 @@ from grader.author.source import NUMPY
 from grader.author.trials import answering, answers, outcome
 from grader.content import catalog
 from grader.content.scheme import Scheme
-from grader.judge.evidence import calls
+from grader.judge.evidence import calls, in_two_runs
 from grader.judge.key import Key, Keys
 from grader.judge.parts import PartedAnswer
 from grader.judge.verdict import judge
@@ -51,9 +51,15 @@ class Review:
 
 def outcomes(name: str, function: Function, key: Key, headlines: bool = False) -> list[Outcome]:
     """Without `headlines`, the long published runs are granted as right."""
+
+    def run(some: Sequence[Call]) -> Reply:
+        return Reply([outcome(call, function) for call in some])
+
     todo = calls(catalog.exercise(name), key)
-    granted = [] if headlines else [sample.expected for sample in key.published]
-    return [*(outcome(call, function) for call in todo[: len(todo) - len(granted)]), *granted]
+    if headlines:
+        return in_two_runs(todo, key, run, Limits()).outcomes
+    granted = [sample.expected for sample in key.published]
+    return [*run(todo[: len(todo) - len(granted)]).outcomes, *granted]
 
 
 def judged(name: str, key: Key, replies: list[Outcome], function: Any = None) -> ExerciseResult:

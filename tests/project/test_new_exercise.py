@@ -45,7 +45,7 @@ def test_a_new_exercise_reaches_the_stubs_the_notebook_and_the_grades(checkout, 
     def refusal(file, old, new, *arguments):
         text = (checkout / file).read_text("utf-8")
         (checkout / file).write_text(text.replace(old, new), "utf-8")
-        command = [sys.executable, "-m", *arguments]
+        command = [sys.executable, "-B", "-m", *arguments]  # Two edits may share a size and date.
         done = subprocess.run(command, cwd=checkout, capture_output=True, text=True)
         (checkout / file).write_text(text, "utf-8")
         assert done.returncode and "Traceback" not in done.stderr

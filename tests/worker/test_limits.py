@@ -38,7 +38,7 @@ def test_endless_runs_are_told_apart(hurried, body, stopped):
 @pytest.mark.skipif(sys.platform != "linux", reason="Pins processes to a core.")
 def test_waiting_for_a_busy_core_is_not_counted(hurried):
     core = min(os.sched_getaffinity(0))
-    spin = ["sh", "-c", "while :; do :; done"]
+    spin = [sys.executable, "-c", "while True: pass"]
     hogs = [psutil.Popen(spin, start_new_session=True) for _ in range(3)]
     body = """
         os.sched_setaffinity(0, [core])

@@ -24,7 +24,7 @@ def guarded(plain, sandboxed):
 
 @pytest.fixture
 def bystander():
-    with subprocess.Popen(["sleep", "60"]) as process:
+    with subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"]) as process:
         yield process.pid
         process.kill()
 
@@ -79,7 +79,7 @@ def test_unix_sockets_are_out_of_reach(guarded, tmp_path):
     "body",
     [
         "os.fork()",
-        "import subprocess; subprocess.run(['true'])",
+        "import subprocess; subprocess.run(['/bin/true'])",
         "os.kill(pid, 15)",
         "os.setpriority(os.PRIO_PROCESS, pid, 19)",
         "open(f'/proc/{pid}/cmdline').read()",
