@@ -52,7 +52,7 @@ class _Clock(Clock):
     """Pyodide spins even while it sleeps, so a page that gets little CPU is only starved of it."""
 
     def _count_sleep(self, cpu: float) -> None:
-        if cpu > self._sampled_cpu:
+        if cpu - self._sampled_cpu > 0.01 * _SILENCE_SECONDS:  # More than our own questions take.
             self._sampled_at, self._sampled_cpu = time.monotonic(), cpu
         elif time.monotonic() - self._sampled_at > _SILENCE_SECONDS:
             self._asleep += self._limits.seconds  # Its code has kept the answer from being sent.
@@ -158,7 +158,9 @@ class BrowserBackend:
                 if earlier and excess:
                     run = replace(run, stopped=excess)
                     break
-                run = Run(**self._result(self._submit(self._ask("report"))))
+                # Ask less often in a long run, or a silent page would seem busy with answering.
+                pause = 50 if time.monotonic() - began < 4 else 400
+                run = Run(**self._result(self._submit(self._ask("report", pause))))
             return run, (_cpu(self._renderer) - cpu) / max(time.monotonic() - began, 1e-3)
         except _BROKEN as error:
             self._ready = None

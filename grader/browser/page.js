@@ -20,12 +20,12 @@
 
     call(message) {
       ended = new Promise((end) => guest.call({ ...message, data: fromBase64(message.data) }, ({ over }) => over && end()));
-      return box.report();
+      return box.report(50);
     },
 
-    // At the end of the run, or after a short while.
-    async report() {
-      await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, 50))]);
+    // At the end of the run, or after so many milliseconds.
+    async report(pause) {
+      await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, pause))]);
       return guest.report;
     },
 

@@ -169,7 +169,7 @@ def test_the_guards_notice_an_open_network(browser, monkeypatch):
 
 
 def test_a_worker_that_falls_silent_is_stopped(browser, monkeypatch):
-    monkeypatch.setattr(backend, "_SILENCE_SECONDS", 1)
+    monkeypatch.setattr(backend, "_SILENCE_SECONDS", 4)
     mute = answer("import os; os.remove('/dev/host'); open('/dev/host', 'w').close()")
     assert graded(browser, mute).mistakes == ["stopped_sleep"]
     monkeypatch.undo()
