@@ -227,6 +227,16 @@ def test_a_mark_for_work_that_has_changed_is_refused(course, tmp_path, page):
     assert manual(course) == {"007": {"large_beta": 3}}
 
 
+def test_a_new_comment_on_changed_work_replaces_the_old_one(course):
+    take(course, HEADER + "007,large_beta,3,On the first text")
+    answer(course, "007", "Elle diverge.")
+    grade_class(course, "essay")
+    take(course, HEADER + "007,large_beta,1,On the second")
+    take(course, HEADER + "007,large_beta,,And a colleague's")
+    (mark,) = (each for each in read_marks(course, "essay") if each.student == "007")
+    assert mark.comments["large_beta"] == "On the second\n\nAnd a colleague's"
+
+
 def test_any_file_gives_its_own_marks_or_a_clear_error(course):
     students = {"ada": "ada", " ADA": "ada", "7": "007", "Chloé": "Chloé"}
     points = {"1": 1, "2,5": 2.5, "0": 0, "3.25": 3.25, "2,5 good": None}

@@ -42,7 +42,9 @@ function show(index) {
   $("#place").textContent = `${peers.indexOf(answer) + 1} of ${peers.length}`;
   $("#who").textContent = answer.name;
   $("#earlier").hidden = answer.earlier === null;
-  $("#earlier").textContent = `The hand-in has changed since it got ${answer.earlier}.`;
+  $("#earlier").textContent =
+    `The hand-in has changed since it got ${answer.earlier}.` +
+    (answer.earlier_comment && ` Unless you write another, its comment stays: ${answer.earlier_comment}`);
   $("#answer").innerHTML = answer.html || "<i>Nothing in the place for this answer.</i>";
   Object.assign($("#other"), { hidden: !answer.other, open: !answer.html });
   $("#other pre").textContent = answer.other;

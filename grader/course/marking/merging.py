@@ -43,12 +43,15 @@ def merge(course: Course, name: str, files: Sequence[Path], replace: bool = Fals
             entries = gradebook.read_entries(database, name)
             given = _collect(rows, desk, entries, set(results), replace)
             for (student, item), each in given.items():
+                grade = entries[student].grades[item]
+                # The comment that went with the mark of earlier work goes with that mark.
+                is_outdated = grade.manual is not None and grade.needs_marking
                 if each.points is not None:
-                    gradebook.set_score(database, entries[student].grades[item], each.points)
+                    gradebook.set_score(database, grade, each.points)
                 if each.comments:
                     comment = entries[student].comments[item]
-                    texts = [*([] if replace else [comment.manual or ""]), *each.comments]
-                    text = "\n\n".join(_distinct(texts))
+                    kept = "" if replace or is_outdated else comment.manual or ""
+                    text = "\n\n".join(_distinct([kept, *each.comments]))
                     gradebook.update(database, "comment", comment.id, manual_comment=text)
         marks = publish(course, desk.assignment, submissions, results)
     scored = sum(each.points is not None for each in given.values())

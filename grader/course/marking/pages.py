@@ -124,4 +124,5 @@ def _shown(desk: Desk, item: str, mark: Mark, hide_names: bool) -> dict[str, obj
         "html": rendered(answer) if answer else "",
         "other": other,
         "earlier": mark.scores[item] if item in mark.to_review else None,
+        "earlier_comment": mark.comments.get(item, ""),
     }
