@@ -149,7 +149,8 @@ class _Filler:
         pages = _pages(self.collector.course, self.lms, sent, summary)
         _write(target, sheet.to_bytes(column, {*filled, *zeros}), pages)
         for mark in sent:
-            new = [Sent(each.lms_total or 0) for each in mark.members]
+            size = student_page(self.collector.course, mark).stat().st_size
+            new = [Sent(each.lms_total or 0, "", "/feedback.html", size) for each in mark.members]
             old = [each for each in self.collector.receipt(mark.student).sent if each not in new]
             self.collector.remember(mark.student, old + new)
 
@@ -167,6 +168,7 @@ class _Filler:
 
     def _give_grade(self, row: Row, mark: Mark) -> bool:
         note, report, grade = self.summary.note, self.reports[row], mark.lms_total
+        sent = self.collector.receipt(mark.student).sent
         if report.closed:
             note(f"Left as it was: {report.closed}", row.label)
         elif grade is None or not mark.is_final:
@@ -174,7 +176,7 @@ class _Filler:
         elif report.lost_time and mark.lacks_time and mark.identity.lms:
             why = f"No grade yet: {report.lost_time}, and its time is not known. Write it in"
             note(why, f"{row.label}: submitted/{mark.student}/{mark.assignment.name}/timestamp.txt")
-        elif report.takes_attempt and Sent(grade) in self.collector.receipt(mark.student).sent:
+        elif report.takes_attempt and any(e.grade == grade and not e.user for e in sent):
             why = "Left as it was: reopened since this grade was exported. Check the gradebook"
             note(why, f"{row.label}: {grade:g}")
         else:

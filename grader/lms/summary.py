@@ -20,7 +20,8 @@ class Summary:
         for student in students:
             heading = (
                 "nbgrader may list these twice, since it is not clear who they are. Give each an "
-                "address with `nbgrader db student add ID --email ADDRESS`, and run this again"
+                "address with `nbgrader db student add ID --email ADDRESS --first-name FIRST "
+                "--last-name LAST`, and run this again"
             )
             self.note(heading, student)
 

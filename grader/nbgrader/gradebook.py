@@ -55,7 +55,10 @@ class Entry:
 def connect(course: Course) -> Iterator[sqlite3.Connection]:
     """One transaction, which formgrader waits for and a killed run leaves undone."""
     if not course.gradebook.exists():
-        raise UserError(f"{course.gradebook} is missing. Restore it, or run `grader release`.")
+        raise UserError(
+            f"{course.gradebook} is missing, and the manual marks were in it. Restore it, or run "
+            "`grader release` to start an empty one."
+        )
     try:
         with closing(sqlite3.connect(course.gradebook, timeout=60)) as database, database:
             database.execute("BEGIN IMMEDIATE")

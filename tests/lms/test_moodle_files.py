@@ -245,7 +245,7 @@ def test_namesakes_in_nbgrader_are_listed_until_an_address_settles_it(term, caps
     graded(term, "4.5-comments")
     mark_by_hand(term, "moodle-week4-56", "newton_leaves", 0, name="week4")
     sent(term, "4.5-comments/worksheet.csv")
-    assert "--email ADDRESS`, and run this again:\n  s1\n  s2\n" in capsys.readouterr().out
+    assert "--last-name LAST`, and run this again:\n  s1\n  s2\n" in capsys.readouterr().out
     total = totals(term, "week4")[ELOISE]
     enrol(term, "s2", email=ELOISE)
     sent(term, "4.5-comments/worksheet.csv")

@@ -23,6 +23,7 @@ from grader.lms import commands
 from grader.lms.export import export
 from grader.lms.moodle import service, sync
 from tests.course.classroom import edited, gradebook, mark_by_hand, snapshot
+from tests.lms.campus import pages
 from tests.lms.standin import DUE, IDS, PASSWORD, REAL, TOKEN, Moodle, recorded, serving
 
 ELOISE, SIOBHAN, JEAN = IDS["eloise"], IDS["siobhan"], IDS["jean"]
@@ -242,6 +243,18 @@ def test_a_download_and_a_pull_are_of_the_same_students(term, site, tmp_path):
     export(course, "week4", case / "worksheet.csv", tmp_path / "out")
     assert len(grade_class(course, "week4", case / "download.zip", trust=True).marks) == 8
     assert all("@" in student for student in course.students("week4"))
+
+
+def test_push_replaces_the_page_that_went_up_by_files(term, site, tmp_path):
+    site.mappings = {"assignments": []}
+    course, case = linked(term, site.address), REAL / "4.5-comments"
+    grade_class(course, "week4", case / "download.zip", trust=True)
+    export(course, "week4", case / "worksheet.csv", tmp_path / "out")
+    (page,) = (page for name, page in pages(tmp_path).items() if name.startswith("Siobh"))
+    site.feedback[SIOBHAN, 0]["files"] = {PAGE: page.encode()}
+    run("pull", course)
+    run("push", course, "--yes")
+    assert (site.gradebook[SIOBHAN], list(site.feedback[SIOBHAN, 0]["files"])) == (5, [PAGE])
 
 
 def test_a_bad_file_costs_its_owner_alone_and_is_tried_again(course, site):

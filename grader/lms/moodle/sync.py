@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -156,6 +157,7 @@ class _Pusher:
     ) -> None:
         self._remote, self._collector, self._overwrite = remote, collector, overwrite
         self._settings, self._marks = remote.settings, {mark.student: mark for mark in marks}
+        self._names = Counter(mark.name for mark in marks)
         self._works: dict[str, Work] = {}
 
     def plan(self, summary: Summary) -> Plan:
@@ -245,7 +247,8 @@ class _Pusher:
             digests = {e.digest for e in ours if e.user == owner.id and (e.page, e.size) in there}
             parts += ["page"] * (digests != {sent.digest})
         parts += ["released"] * standing.is_unreleased
-        label = f"{owner.name or owner.id} ({mark.name})" if mark.is_shared else mark.name
+        label = mark.who if self._names[mark.name] > 1 else mark.name
+        label = f"{owner.name or owner.id} ({label})" if mark.is_shared else label
         upload = page if "page" in parts else None
         return _Change(
             mark, label, sent, target.attemptnumber, comment, upload, theirs, parts, held
