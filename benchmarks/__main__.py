@@ -25,8 +25,8 @@ def _making(root: Path) -> Iterator[Row]:
     with (root / "course.toml").open("a") as settings:
         settings.write(f"\n[assignments.core]\nexercises = {json.dumps(CORE)}\n")
     cost = timed("grader", "release", cwd=root)
-    peer = sum(timed("nbgrader", "generate_assignment", n, "-f", cwd=root).seconds for n in NAMES)
-    yield "`grader release`, five assignments", *beside(cost, peer)
+    peer = timed("nbgrader", "generate_assignment", "core", "-f", cwd=root).seconds
+    yield "`grader release`, one new assignment", *beside(cost, peer)
 
 
 @click.command(context_settings={"show_default": True})

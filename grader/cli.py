@@ -1,5 +1,7 @@
 """The `grader` command."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -21,6 +23,9 @@ def commands() -> None:
 def main() -> None:
     # The arrays are tiny: more threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects are the libraries' own, and last until the end: searching them is wasted.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     spell_out_symbols()
     # A student's kit has only the first of these.
     for package in _PACKAGES:

@@ -1,7 +1,5 @@
 """`grader init`, `release`, `marking` and `marks`."""
 
-import atexit
-import gc
 import sys
 from pathlib import Path
 
@@ -12,11 +10,8 @@ from grader.i18n import LANGUAGES
 
 
 def _import_quickly() -> None:
-    """Most of the time that nbgrader takes to load and unload is of no use to a release."""
-    # jsonschema does without this, which builds a parser of addresses as it is imported.
+    """nbgrader's jsonschema does without this, which builds a parser as it is imported."""
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Grades hand-ins on every core, and stores each result as soon as it is known."""
 
+import gc
 import os
 import pickle
 import signal
@@ -98,7 +99,8 @@ def _grader(job: Job, backend: Backend) -> Grade:
 @contextmanager
 def _helper(job: Job) -> Iterator[Grade]:
     """A process that runs `serve`. It ends when its input does, even if we are killed."""
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    collect = f"import gc; gc.set_threshold{gc.get_threshold()}"
+    command = [sys.executable, "-P", "-c", f"{collect}; from {__name__} import serve; serve()"]
     paths = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     environment = os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"}
     with Popen(
