@@ -20,7 +20,7 @@ def processor_seconds(classroom: Classroom, size: int) -> float:
     drawn = Counter(
         (name, source.rpartition("#")[0])
         for student in range(size)
-        for name, source in drawn_answers(names, student, classroom.work).items()
+        for name, source in drawn_answers(names, student, classroom.work, classroom.files).items()
     )
     return sum(count * _seconds(*answer) for answer, count in drawn.items())
 

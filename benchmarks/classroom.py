@@ -62,14 +62,18 @@ def scratch_cells(student: int) -> list[str]:
     return [*training, *[_PLOT] * (student % 2), *[_LONG_RUN] * is_long]
 
 
-def drawn_answers(names: Iterable[str], student: int, work: str) -> dict[str, str]:
+def drawn_answers(
+    names: Iterable[str], student: int, work: str, files: str = "*"
+) -> dict[str, str]:
     """The comment makes every function distinct, so that no cache of code could help."""
     rng = random.Random(student)
     drawn = {}
     for name in names if work != "blank" else ():
         right = rng.random() >= _WRONG_SHARE[work]
         pool = [
-            a for a in answers() if a["exercise"] == name and (a["verdict"] == "right") == right
+            a
+            for a in answers(files)
+            if a["exercise"] == name and (a["verdict"] == "right") == right
         ]
         drawn[name] = f"{rng.choice(pool)['source'].rstrip()}  # {student}\n"
     return drawn
@@ -93,9 +97,16 @@ class Classroom:
     """One assignment's students. A larger class starts with those of a smaller one."""
 
     def __init__(
-        self, course: Course, name: str, work: str = "mixed", scratch: bool = False
+        self,
+        course: Course,
+        name: str,
+        work: str = "mixed",
+        scratch: bool = False,
+        files: str = "*",
     ) -> None:
         self.course, self.name, self.work, self.scratch = course, name, work, scratch
+        self.files = files
+        """Those of tests/gate/answers/ from which the answers are drawn."""
 
     def submit(self, size: int, root: Path) -> None:
         """Fill `root`'s submitted/, where `root` is a course whose answer cells are ours."""
@@ -127,4 +138,4 @@ class Classroom:
     def _notebook(self, released: Path, student: int) -> str:
         names = self.course.scheme(self.name).points
         scratch = scratch_cells(student) if self.scratch else ()
-        return filled_in(released, drawn_answers(names, student, self.work), scratch)
+        return filled_in(released, drawn_answers(names, student, self.work, self.files), scratch)

@@ -18,7 +18,7 @@ _DOWNLOAD, _SHEET = "download.zip", "worksheet.csv"
 
 def run(course: Course, folder: Path, names: Sequence[str], sizes: Sequence[int]) -> None:
     header = "Class | Way of grading | Students | s a student | Times faster than conventional"
-    table("The four core exercises", header, _rivals(course, folder))
+    table("The four core exercises, with scratch work", header, _rivals(course, folder))
     exports: list[Row] = []
 
     def classes() -> Iterator[Row]:
@@ -38,14 +38,14 @@ def run(course: Course, folder: Path, names: Sequence[str], sizes: Sequence[int]
 
 
 def _rivals(course: Course, folder: Path) -> Iterator[Row]:
-    for label, scratch in (("with scratch work", True), ("answers alone", False)):
-        classroom, peer = Classroom(course, "core", scratch=scratch), folder / label
+    for label, files in (("all answers", "*"), ("unseen answers", "unseen")):
+        classroom, peer = Classroom(course, "core", scratch=True, files=files), folder / label
         conventional.make_course(peer, "core")
         # The sample has its share of very long runs.
-        usual = nbgrader_alone.autograde(classroom, peer, LONG_RUN_EVERY if scratch else _SAMPLE)
+        usual = nbgrader_alone.autograde(classroom, peer, LONG_RUN_EVERY)
         yield label, "a conventional notebook", USUAL_SIZE, usual(USUAL_SIZE) / USUAL_SIZE, 1
         ways = {"grader grade": USUAL_SIZE}
-        if scratch:
+        if files == "*":
             ways |= {
                 "nbgrader autograde": USUAL_SIZE,
                 "grader grade --isolation browser": _BROWSER_SIZE,
@@ -58,10 +58,9 @@ def _rivals(course: Course, folder: Path) -> Iterator[Row]:
                 root = _with_download(classroom, size, folder)
                 cost = timed(*way.split(), "core", _DOWNLOAD, cwd=root)
             yield label, f"`{way}`", size, cost.seconds / size, usual(size) / cost.seconds
-        if scratch:
-            floor = calls_alone.processor_seconds(classroom, USUAL_SIZE) / (os.cpu_count() or 1)
-            way = "the students' calls alone, shared among the cores"
-            yield label, way, USUAL_SIZE, floor / USUAL_SIZE, usual(USUAL_SIZE) / floor
+        floor = calls_alone.processor_seconds(classroom, USUAL_SIZE) / (os.cpu_count() or 1)
+        way = "the students' calls alone, shared among the cores"
+        yield label, way, USUAL_SIZE, floor / USUAL_SIZE, usual(USUAL_SIZE) / floor
 
 
 def _copy(course: Course, folder: Path) -> Path:

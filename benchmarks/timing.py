@@ -42,8 +42,9 @@ def _once(command: list[str], cwd: Path) -> Cost:
     def sample() -> None:
         nonlocal peak
         with suppress(psutil.Error):
-            while not done.wait(0.01):
-                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+            watched = psutil.Process(process.pid)
+            while not done.wait(0.02):
+                peak = max(peak, watched.memory_info().rss)
 
     with TemporaryFile("w+", errors="replace") as log:
         start = time.perf_counter()

@@ -9,11 +9,11 @@ FOLDER = Path(__file__).parent / "gate" / "answers"
 
 
 @cache
-def answers():
+def answers(files="*"):
     found = []
-    for path in sorted(FOLDER.glob("*.jsonl")):
+    for path in sorted(FOLDER.glob(f"{files}.jsonl")):
         found += map(json.loads, path.read_text("utf-8").splitlines())
-    for path in sorted(FOLDER.glob("*.toml")):
+    for path in sorted(FOLDER.glob(f"{files}.toml")):
         for name, group in tomllib.loads(path.read_text("utf-8")).items():
             found += ({"id": f"{name}.{k}", "exercise": name, **v} for k, v in group.items())
     return found
