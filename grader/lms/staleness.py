@@ -27,11 +27,12 @@ def doubts(
     # A zip from before the course, or a time in the future, is somebody's slip.
     start, now = (course.root / SEED).stat().st_mtime, datetime.now().timestamp()
     # A zip's own date moves when it is copied. Only the files in it show how recent it is.
+    # A pull, which leaves an `attempt`, needs no such proof.
     proven = max(uploads.values(), default=now) + _SAVING
     found = {}
     for each, time in timed:
         receipt, moment = each.receipt, times[each.student]
-        is_unproven = moment > proven and str(time) != receipt.local_time
+        is_unproven = moment > proven and str(time) != receipt.local_time and not receipt.attempt
         is_upload = abs(moment - uploads.get(each.student, 0)) < 60
         if moment <= now and (start <= receipt.downloaded < moment or is_unproven):
             found[each.student] = LATER_WORK
