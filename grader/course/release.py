@@ -107,7 +107,7 @@ def _state(made: Release, name: str, extra: Files, seed: int) -> str:
             own.engine_digest(),
             sys.version,
             libraries_of(assignment),
-            sorted(runtime.cache().glob("*")),
+            sorted(runtime.cache().glob("?" * 64)),  # Its pinned files, named by their SHA-256.
         ],
         {file: zlib.crc32(content) for file, content in extra.items()},
         [zlib.crc32(made.content(path)) for path in paths],
