@@ -39,9 +39,8 @@ def main(parts: list[str], names: list[str], sizes: list[int]) -> None:
     """Time every command, and print the tables of docs/benchmarks.md."""
     # nbgrader's kernel runs a bare `python`.
     os.environ |= {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "LANGUAGE": "en"}
-    os.environ.pop(
-        "PYTHONDONTWRITEBYTECODE", None
-    )  # An installed copy is compiled, as is the peer.
+    # An installed copy is compiled, as is the peer.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)

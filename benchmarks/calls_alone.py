@@ -1,17 +1,12 @@
 """The floor of a class's time: its answers' calls, with no grader around them."""
 
-import io
 import time
 from collections import Counter
-from contextlib import redirect_stdout, suppress
-from typing import Any
 
 from benchmarks.classroom import Classroom, drawn_answers
-from grader.content import catalog
-from grader.judge.evidence import calls, in_two_runs
+from grader.author.gate import function_in, outcomes
+from grader.author.trials import unheard
 from grader.judge.key import Keys
-from grader.worker.messages import Limits, Reply
-from grader.worker.probing import attempt
 
 
 def processor_seconds(classroom: Classroom, size: int) -> float:
@@ -26,17 +21,13 @@ def processor_seconds(classroom: Classroom, size: int) -> float:
 
 
 def _seconds(name: str, source: str) -> float:
-    key, scope = Keys.public()[name], dict[str, Any]()
-    todo = calls(catalog.exercise(name), key)
-    with redirect_stdout(io.StringIO()):
-        with suppress(Exception):
-            exec(source, scope)
-        if name not in scope:
+    key = Keys.public()[name]
+    with unheard():
+        try:
+            function = function_in(source, name)
+        except Exception:  # A wrong answer may not even load, and is then never called.
             return 0
         start = time.process_time()
-        # The public inputs, then as many short calls again for the secret ones.
-        for part in (todo, todo[: len(key.seeded) + 1]):
-            in_two_runs(
-                part, key, lambda c: Reply([attempt([scope[name]], x) for x in c]), Limits()
-            )
+        outcomes(name, function, key, headlines=True)
+        outcomes(name, function, key)  # As many short calls again, for the secret inputs.
         return time.process_time() - start
